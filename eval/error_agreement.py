@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from reinflect.corpus.reader import read
+from reinflect.corpus.tables.reader import read
 from reinflect.report.tables import Table, print_table
 from reinflect.scoring.error_kinds import CLASSES
 from reinflect.scoring.evaluation import evaluate

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from reinflect.corpus.reader import read
+from reinflect.corpus.tables.reader import read
 from reinflect.systems.neural.lifecycle import settle, start_training
 from reinflect.systems.recipes import stages
 from reinflect.systems.rows import system_rows

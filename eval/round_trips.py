@@ -19,7 +19,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from reinflect.corpus.layouts import find_datasets
+from reinflect.corpus.tasks.layouts import find_datasets
 
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",

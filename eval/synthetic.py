@@ -17,7 +17,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reinflect.corpus.writer import COVERED, encode_rows, write_triples
+from reinflect.corpus.tables.writer import COVERED, encode_rows, write_triples
 
 CZECH = "aábcčdďeéěfghiíjklmnňoóprřsštťuúůvyýzž"
 _DIMENSIONS = (

@@ -7,12 +7,12 @@ from reinflect.errors import ReinflectError
 from reinflect.version import __version__
 
 if TYPE_CHECKING:
-    from reinflect.corpus.checks import check
-    from reinflect.corpus.downloads import fetch
-    from reinflect.corpus.export import export
-    from reinflect.corpus.prepare import prepare
-    from reinflect.corpus.reader import Reading, read
+    from reinflect.corpus.checks.checking import check
+    from reinflect.corpus.preparation.export import export
+    from reinflect.corpus.preparation.prepare import prepare
     from reinflect.corpus.retagging import canonicalize
+    from reinflect.corpus.tables.reader import Reading, read
+    from reinflect.corpus.tasks.downloads import fetch
     from reinflect.report.writing import write_report
     from reinflect.runs.running import run
     from reinflect.scoring.evaluation import evaluate
@@ -22,17 +22,17 @@ if TYPE_CHECKING:
 
 # Imported on first use: pandas alone would triple the time of `reinflect --help`.
 _HOMES = {
-    "export": "corpus.export",
+    "export": "corpus.preparation.export",
     "canonicalize": "corpus.retagging",
-    "fetch": "corpus.downloads",
-    "check": "corpus.checks",
+    "fetch": "corpus.tasks.downloads",
+    "check": "corpus.checks.checking",
     "Model": "systems.model",
-    "Reading": "corpus.reader",
+    "Reading": "corpus.tables.reader",
     "augment": "systems.augmentation",
     "evaluate": "scoring.evaluation",
     "load": "systems.model",
-    "prepare": "corpus.prepare",
-    "read": "corpus.reader",
+    "prepare": "corpus.preparation.prepare",
+    "read": "corpus.tables.reader",
     "run": "runs.running",
     "train": "systems.training",
     "write_report": "report.writing",

@@ -20,7 +20,7 @@ def augment(
     force: Force = False,
 ) -> None:
     """Hallucinate rows: real affixes around altered stems. Only the new rows are written."""
-    from reinflect.corpus.reader import Reading
+    from reinflect.corpus.tables.reader import Reading
     from reinflect.systems import augmentation
 
     claim(out, force, train)

@@ -28,8 +28,8 @@ def canonicalize(
 ) -> None:
     """Clean a file's tags and put them in UniMorph's canonical order."""
     from reinflect.corpus import retagging
-    from reinflect.corpus.reader import Reading
-    from reinflect.corpus.writer import COVERED, TRIPLE, encode_rows, write_triples
+    from reinflect.corpus.tables.reader import Reading
+    from reinflect.corpus.tables.writer import COVERED, TRIPLE, encode_rows, write_triples
     from reinflect.files import refuse_overwrite
 
     if str(output) == "-":

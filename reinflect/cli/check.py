@@ -10,7 +10,7 @@ from reinflect.cli.options import Columns, Encoding, Json, Languages
 from reinflect.progress import printable
 
 if TYPE_CHECKING:
-    from reinflect.corpus.findings import Finding, Summary
+    from reinflect.corpus.checks.findings import Finding, Summary
 
 _MOST_PARTS_OF_SPEECH = 8
 
@@ -30,7 +30,7 @@ def check(
 ) -> None:
     """Find faults in data or in a submission. Exits with 1 if there is an error."""
     from reinflect.corpus import checks
-    from reinflect.corpus.reader import Reading
+    from reinflect.corpus.tables.reader import Reading
 
     checked = checks.check(
         paths, submission=submission, languages=languages, reading=Reading(columns, encoding)

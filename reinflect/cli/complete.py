@@ -27,7 +27,7 @@ def complete(
     force: Force = False,
 ) -> None:
     """Fill in a table's missing forms, with confidences. -o may name an .xlsx workbook."""
-    from reinflect.corpus.reader import Reading
+    from reinflect.corpus.tables.reader import Reading
     from reinflect.systems.model import load
 
     claim(out, force, source, *model.glob("*"))

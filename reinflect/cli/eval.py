@@ -82,7 +82,7 @@ def evaluate(
     force: Force = False,
 ) -> None:
     """Score systems against gold, with slices, significance tests and error classes."""
-    from reinflect.corpus.reader import Reading
+    from reinflect.corpus.tables.reader import Reading
     from reinflect.report import catalogue
     from reinflect.scoring import evaluation
 

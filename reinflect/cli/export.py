@@ -19,8 +19,8 @@ def export(
     force: Force = False,
 ) -> None:
     """Write splits in another toolkit's format, and list the files."""
-    from reinflect.corpus import export as library
-    from reinflect.corpus.reader import Reading
+    from reinflect.corpus.preparation import export as library
+    from reinflect.corpus.tables.reader import Reading
 
     reading = Reading(columns, encoding)
     for path in library.export(data, out, format=format, languages=languages, reading=reading, force=force):

@@ -25,7 +25,7 @@ def fetch(
     ] = False,
 ) -> None:
     """Download a shared task's data or a UniMorph language, and print its folder."""
-    from reinflect.corpus import downloads
+    from reinflect.corpus.tasks import downloads
 
     fetched = downloads.fetch(name, languages, source=source, out=out, revision=revision, force=force)
     log.info(

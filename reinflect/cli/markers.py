@@ -94,7 +94,7 @@ def extract(
     import pandas as pd
 
     from reinflect.adpositions.markers import extraction
-    from reinflect.corpus.sheets import check_table_name, write_table
+    from reinflect.corpus.tables.sheets import check_table_name, write_table
 
     settings = extraction.Settings(method, segmentation, seed_type, merge, layer, alignments, encoding)
     paths = extraction.find_targets(english, targets)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def claim(out: Path | None, force: bool, *inputs: Path) -> None:
-    from reinflect.corpus.sheets import check_table_name
+    from reinflect.corpus.tables.sheets import check_table_name
 
     if out is not None:
         if out.is_dir():
@@ -22,7 +22,7 @@ def claim(out: Path | None, force: bool, *inputs: Path) -> None:
 
 
 def emit(table: "pd.DataFrame", out: Path | None, header: bool = False) -> None:
-    from reinflect.corpus.sheets import format_table, write_table
+    from reinflect.corpus.tables.sheets import format_table, write_table
 
     if out is None:
         sys.stdout.buffer.write(format_table(table, header).encode())

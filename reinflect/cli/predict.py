@@ -32,7 +32,7 @@ def predict(
     force: Force = False,
 ) -> None:
     """Write lemma, form and tags for each row, in the input's order."""
-    from reinflect.corpus.reader import Reading
+    from reinflect.corpus.tables.reader import Reading
     from reinflect.systems.model import load
 
     if score and nbest:
@@ -49,6 +49,6 @@ def predict(
 
 
 def language_by_name(model: "Model", source: Path) -> str | None:
-    from reinflect.corpus.layouts import language_of
+    from reinflect.corpus.tasks.layouts import language_of
 
     return language_of(source) if language_of(source) in model.languages else None

@@ -41,8 +41,8 @@ def prepare(
     force: Force = False,
 ) -> None:
     """Clean raw UniMorph data and split it into train, dev and test."""
-    from reinflect.corpus import prepare as library
-    from reinflect.corpus.reader import Reading
+    from reinflect.corpus.preparation import prepare as library
+    from reinflect.corpus.tables.reader import Reading
 
     try:
         shares = [float(ratio) for ratio in re.split("[-,:/ ]+", ratios.strip())]

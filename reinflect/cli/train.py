@@ -43,8 +43,8 @@ def train(
     force: Force = False,
 ) -> None:
     """Train a system, and save the model."""
-    from reinflect.corpus.phases import given_phases
-    from reinflect.corpus.reader import Reading
+    from reinflect.corpus.tables.reader import Reading
+    from reinflect.corpus.tasks.phases import given_phases
     from reinflect.systems import training
     from reinflect.systems.recipes import own_settings
 
@@ -70,7 +70,7 @@ def train(
 
 
 def _by_language(paths: list[Path]) -> dict[str, Path]:
-    from reinflect.corpus.layouts import language_of
+    from reinflect.corpus.tasks.layouts import language_of
 
     found: dict[str, Path] = {}
     for path in paths:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from reinflect.corpus.grid import LFS_POINTER, Grid, parse_grids
-from reinflect.corpus.layouts import Dataset, language_of, name_of, table_files
 from reinflect.corpus.limits import MAX_WORD_LENGTH
-from reinflect.corpus.reader import Reading, Source, read, read_sheets
+from reinflect.corpus.tables.grid import LFS_POINTER, Grid, parse_grids
+from reinflect.corpus.tables.reader import Reading, Source, read, read_sheets
+from reinflect.corpus.tasks.layouts import Dataset, language_of, name_of, table_files
 from reinflect.errors import ReinflectError
 from reinflect.files import decode, read_bytes
 from reinflect.progress import log

@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from reinflect.corpus import schema, tags
-from reinflect.corpus.grid import read_grid
-from reinflect.corpus.reader import Reading, Source, read, source_name
+from reinflect.corpus.tables.grid import read_grid
+from reinflect.corpus.tables.reader import Reading, Source, read, source_name
 from reinflect.corpus.words import column
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike

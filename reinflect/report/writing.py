@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from reinflect.corpus.writer import encode_rows
+from reinflect.corpus.tables.writer import encode_rows
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, atomic_folder
 from reinflect.report.catalogue import latex_tables, markdown_report, tables

@@ -9,11 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from reinflect.corpus.layouts import Dataset, find_datasets
-from reinflect.corpus.phases import given_phases
-from reinflect.corpus.prepare import prepare
-from reinflect.corpus.reader import Reading, read
-from reinflect.corpus.writer import write_triples
+from reinflect.corpus.preparation.prepare import prepare
+from reinflect.corpus.tables.reader import Reading, read
+from reinflect.corpus.tables.writer import write_triples
+from reinflect.corpus.tasks.layouts import Dataset, find_datasets
+from reinflect.corpus.tasks.phases import given_phases
 from reinflect.errors import ReinflectError
 from reinflect.files import sha256
 from reinflect.progress import log

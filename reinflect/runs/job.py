@@ -13,8 +13,8 @@ from typing import Any
 import pandas as pd
 from filelock import FileLock
 
-from reinflect.corpus.reader import read
-from reinflect.corpus.writer import write_triples
+from reinflect.corpus.tables.reader import read
+from reinflect.corpus.tables.writer import write_triples
 from reinflect.errors import ReinflectError
 from reinflect.files import read_versioned_json, remove_partials, write_json, write_text
 from reinflect.progress import log

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from filelock import FileLock, Timeout
 
-from reinflect.corpus.downloads import published_predictions
+from reinflect.corpus.tasks.downloads import published_predictions
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, read_versioned_json, remove_partials, write_json
 from reinflect.progress import log

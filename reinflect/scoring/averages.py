@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from reinflect.corpus.phases import DEVELOPMENT, GENERALIZATION, Placement
+from reinflect.corpus.tasks.phases import DEVELOPMENT, GENERALIZATION, Placement
 from reinflect.scoring.judging import Judged
 from reinflect.scoring.statistics import wilson_interval
 

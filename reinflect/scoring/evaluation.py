@@ -5,9 +5,9 @@ from dataclasses import replace
 from os import PathLike as OsPath
 from pathlib import Path
 
-from reinflect.corpus.layouts import Dataset, select
-from reinflect.corpus.phases import given_phases, place_languages
-from reinflect.corpus.reader import Reading, Source
+from reinflect.corpus.tables.reader import Reading, Source
+from reinflect.corpus.tasks.layouts import Dataset, select
+from reinflect.corpus.tasks.phases import given_phases, place_languages
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.progress import log, progress
@@ -103,7 +103,9 @@ def _published(
     gold: Gold, chosen: list[Dataset], task: list[Dataset], split: str, own: dict[str, dict[str, Source]]
 ) -> dict[str, dict[str, Source]]:
     """The six systems of 2021, on the languages that the user's systems have, so that averages compare."""
-    from reinflect.corpus.downloads import published_predictions  # its download library is slow to import
+    from reinflect.corpus.tasks.downloads import (
+        published_predictions,  # its download library is slow to import
+    )
 
     if split != "test":
         raise ReinflectError("the published systems predicted the test files only; leave out --split dev")

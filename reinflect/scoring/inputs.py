@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from reinflect.corpus.layouts import Dataset, find_datasets, language_of, name_of
 from reinflect.corpus.predictions import datasets_named_by, prediction_files
-from reinflect.corpus.reader import Reading, Source
+from reinflect.corpus.tables.reader import Reading, Source
+from reinflect.corpus.tasks.layouts import Dataset, find_datasets, language_of, name_of
 from reinflect.errors import ReinflectError
 from reinflect.progress import printable
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 
 from reinflect.corpus.predictions import read_predictions
-from reinflect.corpus.reader import Reading, Source, read, source_name
+from reinflect.corpus.tables.reader import Reading, Source, read, source_name
+from reinflect.corpus.tables.writer import encode_rows
 from reinflect.corpus.words import spelled_out
-from reinflect.corpus.writer import encode_rows
 from reinflect.scoring.consensus import count_agreeing
 from reinflect.scoring.error_kinds import classify
 from reinflect.scoring.inputs import TestSet, seed_group

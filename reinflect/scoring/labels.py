@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from reinflect.corpus.grid import Grid, read_grid, read_grids
-from reinflect.corpus.sheets import workbook
+from reinflect.corpus.tables.grid import Grid, read_grid, read_grids
+from reinflect.corpus.tables.sheets import workbook
 from reinflect.corpus.tags import bundle_key
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, atomic_file

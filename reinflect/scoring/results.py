@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from reinflect.corpus.phases import Placement
+from reinflect.corpus.tasks.phases import Placement
 from reinflect.scoring.averages import memberships, over_languages, over_seeds, phase_gaps, with_accuracy
 from reinflect.scoring.comparisons import macro_tests, mcnemar_tests, rank_systems
 from reinflect.scoring.error_kinds import CLASSES, KINDS

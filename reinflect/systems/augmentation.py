@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from reinflect.corpus.reader import Reading, Source, read, source_name
+from reinflect.corpus.tables.reader import Reading, Source, read, source_name
 from reinflect.errors import ReinflectError
 from reinflect.morphology.hallucination import copy_rows, first_letter_rows, hallucinate
 from reinflect.systems.settings import Settings

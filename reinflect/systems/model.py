@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 import pandas as pd
 
-from reinflect.corpus.reader import Reading, Source, read
+from reinflect.corpus.tables.reader import Reading, Source, read
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, refuse_overwrite
 from reinflect.progress import progress

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reinflect.corpus.layouts import language_of
-from reinflect.corpus.reader import Reading, Source, read
+from reinflect.corpus.tables.reader import Reading, Source, read
+from reinflect.corpus.tasks.layouts import language_of
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, refuse_overwrite
 from reinflect.progress import Update, log, progress

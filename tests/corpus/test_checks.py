@@ -3,7 +3,7 @@ import json
 import pandas as pd
 import pytest
 
-from reinflect.corpus.checks import check
+from reinflect.corpus.checks.checking import check
 
 GOOD = ["cat|cats|N;PL", "give up|will have given up|V;PRF;FUT", "nan|nans|N;PL", "see|saw|V;NO2P;AC3S"]
 

@@ -9,8 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from reinflect.corpus import downloads, sources
-from reinflect.corpus.downloads import fetch, published_predictions
+from reinflect.corpus.tasks import downloads, sources
+from reinflect.corpus.tasks.downloads import fetch, published_predictions
 from reinflect.errors import ReinflectError
 
 TASK = sources.TASKS["2021"]
@@ -46,7 +46,7 @@ def server(tmp_path, monkeypatch):
         server.url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(downloads, "GITHUB", server.url)
         monkeypatch.setattr(downloads, "GITHUB_LFS", server.url)
-        monkeypatch.setattr("reinflect.corpus.transfer.WAITS", (0, 0))
+        monkeypatch.setattr("reinflect.corpus.tasks.transfer.WAITS", (0, 0))
         monkeypatch.setenv("REINFLECT_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("REINFLECT_SOURCE", raising=False)

@@ -11,12 +11,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from reinflect.corpus import tags
-from reinflect.corpus.checks import check
-from reinflect.corpus.export import export
-from reinflect.corpus.prepare import prepare
-from reinflect.corpus.reader import Reading, read
+from reinflect.corpus.checks.checking import check
+from reinflect.corpus.preparation.export import export
+from reinflect.corpus.preparation.prepare import prepare
 from reinflect.corpus.retagging import canonicalize
-from reinflect.corpus.writer import format_triples
+from reinflect.corpus.tables.reader import Reading, read
+from reinflect.corpus.tables.writer import format_triples
 from reinflect.errors import ReinflectError
 
 FEATURES = [

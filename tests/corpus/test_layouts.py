@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from reinflect.corpus.layouts import find_datasets, language_of, name_of
+from reinflect.corpus.tasks.layouts import find_datasets, language_of, name_of
 from reinflect.errors import ReinflectError
 
 FULL, COVERED = "a|b|N;PL", "a|N;PL"

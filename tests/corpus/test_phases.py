@@ -1,7 +1,7 @@
 import pytest
 
-from reinflect.corpus.layouts import Dataset
-from reinflect.corpus.phases import given_phases, place_languages, read_phases
+from reinflect.corpus.tasks.layouts import Dataset
+from reinflect.corpus.tasks.phases import given_phases, place_languages, read_phases
 from reinflect.errors import ReinflectError
 
 

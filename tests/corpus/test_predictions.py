@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reinflect.corpus.predictions import read_predictions
-from reinflect.corpus.reader import Reading, read
+from reinflect.corpus.tables.reader import Reading, read
 from reinflect.errors import ReinflectError
 
 GOLD = ("walk|walked|V;PST", "give up|gave up|V;PST", "cat|cats|N;PL")

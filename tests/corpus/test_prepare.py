@@ -7,8 +7,8 @@ from collections import Counter
 import pandas as pd
 import pytest
 
-from reinflect.corpus.layouts import find_datasets
-from reinflect.corpus.prepare import prepare
+from reinflect.corpus.preparation.prepare import prepare
+from reinflect.corpus.tasks.layouts import find_datasets
 from reinflect.errors import ReinflectError
 
 BUNDLES = [f"N;{case};{number}" for case in ("NOM", "ACC", "GEN", "DAT", "INS") for number in ("SG", "PL")]
@@ -153,7 +153,7 @@ def test_an_interruption_leaves_nothing(write, tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("reinflect.corpus.prepare.write_json", interrupt)
+    monkeypatch.setattr("reinflect.corpus.preparation.prepare.write_json", interrupt)
     with pytest.raises(KeyboardInterrupt):
         prepare(write("xyz", *ROWS), tmp_path / "out")
     assert [path.name for path in tmp_path.iterdir()] == ["xyz"]

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from reinflect.corpus import limits
-from reinflect.corpus.reader import Reading, read
-from reinflect.corpus.writer import format_triples, write_triples
+from reinflect.corpus.tables.reader import Reading, read
+from reinflect.corpus.tables.writer import format_triples, write_triples
 from reinflect.errors import ReinflectError
 
 ROWS = [("cat", "cats", "N;PL"), ("säen", "sät aus", "V;PRS;3;SG"), ("ev", "evim", "N;SG;PSS(1,SG)")]
@@ -182,7 +182,7 @@ def test_words_with_spaces_and_of_the_greatest_length_are_ordinary(write):
 
 
 def test_a_file_of_countless_empty_cells_is_refused(saved, monkeypatch):
-    monkeypatch.setattr("reinflect.corpus.grid.MAX_CELLS", 100)
+    monkeypatch.setattr("reinflect.corpus.tables.grid.MAX_CELLS", 100)
     for content in (CLEAN + "\n" * 100, "cat,cats,N;PL" + "\n" * 100):
         with pytest.raises(ReinflectError, match="limit of 100 cells"):
             read(saved(content))

@@ -1,8 +1,8 @@
 import pytest
 
 from reinflect.corpus import schema, tags
-from reinflect.corpus.layouts import find_datasets
-from reinflect.corpus.reader import read
+from reinflect.corpus.tables.reader import read
+from reinflect.corpus.tasks.layouts import find_datasets
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reinflect.corpus.downloads import PUBLISHED_2021
+from reinflect.corpus.tasks.downloads import PUBLISHED_2021
 from reinflect.errors import ReinflectError
 from reinflect.scoring.evaluation import evaluate
 

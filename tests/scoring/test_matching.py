@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reinflect.corpus.reader import Reading
+from reinflect.corpus.tables.reader import Reading
 from reinflect.errors import ReinflectError
 from reinflect.scoring.evaluation import evaluate
 

@@ -17,7 +17,7 @@ from reinflect.adpositions.markers import FORMAT_VERSION
 from reinflect.adpositions.markers.pca import bernoulli_pca
 from reinflect.adpositions.markers.sheets import Source
 from reinflect.adpositions.markers.tokens import FEATURES, NO_GROUND, NO_VERSE, ZERO, read_tokens, with_keys
-from reinflect.corpus.sheets import write_table
+from reinflect.corpus.tables.sheets import write_table
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, atomic_folder, write_json
 from reinflect.progress import log, printable

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from reinflect.adpositions.markers.texts import clean
-from reinflect.corpus.grid import frame_grid, read_grids
+from reinflect.corpus.tables.grid import frame_grid, read_grids
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reinflect.corpus import schema, tags, words
-from reinflect.corpus.findings import MOST_EXAMPLES, Example, Finding, found
+from reinflect.corpus.checks.findings import MOST_EXAMPLES, Example, Finding, found
 from reinflect.corpus.retagging import Bundles, unknown_features
 from reinflect.corpus.words import spelled_out
 

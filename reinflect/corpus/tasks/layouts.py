@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reinflect.corpus.grid import NotInflections
-from reinflect.corpus.reader import Reading, peek
+from reinflect.corpus.tables.grid import NotInflections
+from reinflect.corpus.tables.reader import Reading, peek
 from reinflect.errors import ReinflectError
 from reinflect.files import COMPRESSIONS, PathLike
 from reinflect.progress import log

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reinflect.corpus.grid import read_grid
-from reinflect.corpus.layouts import Dataset
+from reinflect.corpus.tables.grid import read_grid
+from reinflect.corpus.tasks.layouts import Dataset
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.progress import log

@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from reinflect.corpus import schema
-from reinflect.corpus.grid import Grid, NotInflections
 from reinflect.corpus.limits import MAX_BUNDLE_LENGTH, MAX_PARADIGM_CELLS
+from reinflect.corpus.tables.grid import Grid, NotInflections
 from reinflect.errors import ReinflectError
 
 _TITLES = {

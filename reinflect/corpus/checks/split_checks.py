@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reinflect.corpus import tags, words
-from reinflect.corpus.file_checks import Loaded, bundle_finding, name_character
-from reinflect.corpus.findings import MOST_EXAMPLES, Example, Finding, Summary
+from reinflect.corpus.checks.file_checks import Loaded, bundle_finding, name_character
+from reinflect.corpus.checks.findings import MOST_EXAMPLES, Example, Finding, Summary
 from reinflect.corpus.keys import repeats
 
 

@@ -10,11 +10,11 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
-from reinflect.corpus import sources
-from reinflect.corpus.grid import LFS_POINTER
-from reinflect.corpus.reader import peek
-from reinflect.corpus.sources import PUBLISHED_2021, TASKS, Language, is_intact
-from reinflect.corpus.transfer import copy, is_url
+from reinflect.corpus.tables.grid import LFS_POINTER
+from reinflect.corpus.tables.reader import peek
+from reinflect.corpus.tasks import sources
+from reinflect.corpus.tasks.sources import PUBLISHED_2021, TASKS, Language, is_intact
+from reinflect.corpus.tasks.transfer import copy, is_url
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, read_versioned_json, refuse_overwrite, sha256, write_json
 from reinflect.progress import log, progress

@@ -9,12 +9,12 @@ from typing import Any
 
 import pandas as pd
 
-from reinflect.corpus.cleaning import Cleaned, clean
-from reinflect.corpus.layouts import Dataset, find_datasets, select
-from reinflect.corpus.reader import Reading, Source, source_name
+from reinflect.corpus.preparation.cleaning import Cleaned, clean
+from reinflect.corpus.preparation.splits import Splitting, divide
 from reinflect.corpus.retagging import TagMap, read_mapping
-from reinflect.corpus.splits import Splitting, divide
-from reinflect.corpus.writer import COVERED, TRIPLE, write_triples
+from reinflect.corpus.tables.reader import Reading, Source, source_name
+from reinflect.corpus.tables.writer import COVERED, TRIPLE, write_triples
+from reinflect.corpus.tasks.layouts import Dataset, find_datasets, select
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, atomic_folder, read_versioned_json, refuse_overwrite, sha256, write_json
 from reinflect.progress import log

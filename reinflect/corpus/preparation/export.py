@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reinflect.corpus import tags
-from reinflect.corpus.layouts import Dataset, find_datasets
-from reinflect.corpus.reader import Reading, read
 from reinflect.corpus.retagging import Bundles
+from reinflect.corpus.tables.reader import Reading, read
+from reinflect.corpus.tables.writer import write_triples
+from reinflect.corpus.tasks.layouts import Dataset, find_datasets
 from reinflect.corpus.words import alphabet, column, containing, spelled_out
-from reinflect.corpus.writer import write_triples
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, atomic_folder, refuse_overwrite
 

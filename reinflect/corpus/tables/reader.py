@@ -12,9 +12,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reinflect.corpus.columns import Columns, NoTags, find_columns, tag_likeness, unfold_paradigms
-from reinflect.corpus.grid import LFS_POINTER, Grid, NotInflections, frame_grid, parse_grids, read_grids
 from reinflect.corpus.limits import MAX_BUNDLES, MAX_WORD_LENGTH
+from reinflect.corpus.tables.columns import Columns, NoTags, find_columns, tag_likeness, unfold_paradigms
+from reinflect.corpus.tables.grid import (
+    LFS_POINTER,
+    Grid,
+    NotInflections,
+    frame_grid,
+    parse_grids,
+    read_grids,
+)
 from reinflect.corpus.tags import past_limits
 from reinflect.errors import ReinflectError
 from reinflect.files import COMPRESSIONS, PathLike

@@ -8,14 +8,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from reinflect.corpus import split_checks, words
-from reinflect.corpus.file_checks import Loaded, tag_faults, word_faults
-from reinflect.corpus.findings import KINDS, Checked, Example, Finding, Summary
+from reinflect.corpus import words
+from reinflect.corpus.checks import split_checks
+from reinflect.corpus.checks.file_checks import Loaded, tag_faults, word_faults
+from reinflect.corpus.checks.findings import KINDS, Checked, Example, Finding, Summary
+from reinflect.corpus.checks.split_checks import keyed, positions_in
 from reinflect.corpus.keys import repeats
-from reinflect.corpus.layouts import Dataset, find_all
 from reinflect.corpus.predictions import datasets_named_by, prediction_files, read_predictions
-from reinflect.corpus.reader import Broken, Reading, Source, read, source_name
-from reinflect.corpus.split_checks import keyed, positions_in
+from reinflect.corpus.tables.reader import Broken, Reading, Source, read, source_name
+from reinflect.corpus.tasks.layouts import Dataset, find_all
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.progress import progress

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from reinflect.corpus import schema, tags, words
 from reinflect.corpus.keys import ranks, repeats
-from reinflect.corpus.reader import Reading, Source, read, source_name
 from reinflect.corpus.retagging import Bundles, merged_spellings, retag
+from reinflect.corpus.tables.reader import Reading, Source, read, source_name
 from reinflect.errors import ReinflectError
 
 DEFAULT_PARTS_OF_SPEECH = ("V", "V.PTCP", "V.CVB", "V.MSDR", "N", "ADJ")

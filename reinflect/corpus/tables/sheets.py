@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from reinflect.corpus.writer import format_triples
+from reinflect.corpus.tables.writer import format_triples
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, atomic_file, write_text
 from reinflect.progress import printable

@@ -1,0 +1,1 @@
+"""From raw tables to splits, and from splits to other toolkits."""

@@ -1,0 +1,1 @@
+"""Table files: the one reader and the one writer."""

@@ -1,0 +1,1 @@
+"""The shared tasks: their layouts, phases and downloads."""
