@@ -22,6 +22,7 @@ from reinflect.cli import (
     supersenses,
     train,
 )
+from reinflect.cli.flags import with_flags
 from reinflect.errors import ReinflectError
 from reinflect.progress import log, printable, stderr
 from reinflect.version import __version__
@@ -68,7 +69,7 @@ def _options(
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno == logging.WARNING else ""
-        stderr().print(printable(prefix + record.getMessage()))
+        stderr().print(printable(prefix + with_flags(record.getMessage(), app)))
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -80,7 +81,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="reinflect")
     except ReinflectError as error:
-        print(printable(str(error)), file=sys.stderr)
+        print(printable(with_flags(str(error), app)), file=sys.stderr)
         sys.exit(1)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
