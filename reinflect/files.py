@@ -3,17 +3,20 @@
 import bz2
 import gzip
 import hashlib
+import io
 import json
 import lzma
 import os
+import re
 import shutil
 import sys
+import tempfile
 import uuid
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from reinflect.errors import ReinflectError
 
@@ -21,21 +24,31 @@ PathLike = str | os.PathLike[str]
 
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 MAX_FILE_BYTES = 2_000_000_000
+_BLOCK_BYTES = 2**20
 
 
 def read_bytes(path: PathLike) -> bytes:
     """The content of a file, decompressed if its name says so. `-` is standard input."""
     try:
         if str(path) == "-":
-            content = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
-        else:
-            with COMPRESSIONS.get(Path(path).suffix, open)(path, "rb") as stream:
-                content = stream.read(MAX_FILE_BYTES + 1)
+            return _read_within_limit(sys.stdin.buffer, path)
+        with COMPRESSIONS.get(Path(path).suffix, open)(path, "rb") as stream:
+            return _read_within_limit(stream, path, Path(path).stat().st_size)
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise ReinflectError(f"cannot be read: {getattr(error, 'strerror', None) or error}", path) from None
-    if len(content) > MAX_FILE_BYTES:
-        raise ReinflectError(f"is larger than the limit of {MAX_FILE_BYTES:,} bytes; split it", path)
-    return content
+
+
+def _read_within_limit(stream: IO[bytes], path: PathLike, size_on_disk: int = 0) -> bytes:
+    content = io.BytesIO()
+    while max(size_on_disk, content.tell()) <= MAX_FILE_BYTES:
+        if not content.write(stream.read(_BLOCK_BYTES)):
+            return content.getvalue()
+    raise ReinflectError(f"is larger than the limit of {MAX_FILE_BYTES:,} bytes; split it", path)
+
+
+def name_as_text(name: str) -> str:
+    """A file's name, fit for a table or a page: bytes that are not UTF-8 are spelled out, as `caf%E9`."""
+    return re.sub("[\udc80-\udcff]", lambda match: f"%{ord(match[0]) - 0xDC00:02X}", name)
 
 
 def decode(content: bytes, path: PathLike, encoding: str = "utf-8") -> str:
@@ -43,10 +56,10 @@ def decode(content: bytes, path: PathLike, encoding: str = "utf-8") -> str:
     try:
         return content.decode(encoding).removeprefix("\ufeff")
     except LookupError:
-        raise ReinflectError(f"--encoding {encoding} is not a known encoding") from None
+        raise ReinflectError(f'`encoding="{encoding}"` is not a known encoding') from None
     except UnicodeError as error:
         raise ReinflectError(
-            f"is not {encoding} text. Save it as UTF-8, or name its encoding with --encoding",
+            f"is not {encoding} text. Save it as UTF-8, or name its encoding with `encoding`",
             path,
             content.count(b"\n", 0, getattr(error, "start", 0)) + 1,
         ) from None
@@ -74,16 +87,45 @@ def sha256(path: PathLike) -> str:
 
 
 def refuse_overwrite(target: PathLike, force: bool = False, inputs: Iterable[PathLike] = ()) -> None:
-    """Fail if writing `target` would destroy earlier results (unless forced) or an input (always)."""
+    """Fail if `target` cannot be written, or holds earlier results (unless forced) or an input (always)."""
     target = Path(target)
+    refuse_replacing_input(target, inputs)
+    occupied = any(target.iterdir()) if target.is_dir() else target.is_file() and target.stat().st_size > 0
+    if occupied and not force:
+        raise ReinflectError(
+            "exists already. Choose another path, or pass `force=True` to replace it", target
+        )
+    if not _is_stream(target):
+        require_writable(target if target.is_dir() else target.resolve().parent)
+
+
+def refuse_replacing_input(target: Path, inputs: Iterable[PathLike]) -> None:
     for source in inputs:
         if Path(source).resolve().is_relative_to(target.resolve()):
             raise ReinflectError(
                 f"writing here would replace the input {source}; choose another path", target
             )
-    occupied = any(target.iterdir()) if target.is_dir() else target.is_file() and target.stat().st_size > 0
-    if occupied and not force:
-        raise ReinflectError("exists already. Choose another path, or pass --force to replace it", target)
+
+
+def require_writable(folder: PathLike) -> None:
+    """Fail unless files can be made in `folder`, which need not exist yet. Leaves nothing behind."""
+    folder = Path(folder).absolute()
+    nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    try:
+        tempfile.TemporaryFile(dir=nearest, prefix=".").close()
+    except OSError as error:
+        raise ReinflectError(f"cannot be written to: {error.strerror}", nearest) from None
+
+
+def replace_keeping_mode(source: Path, target: Path) -> None:
+    with suppress(FileNotFoundError):
+        shutil.copymode(target, source)
+    source.replace(target)
+
+
+def _is_stream(path: Path) -> bool:
+    """Such as /dev/stdout."""
+    return path.is_char_device() or path.is_fifo()
 
 
 def _scratch_beside(target: Path) -> Path:
@@ -103,14 +145,16 @@ def remove_partials(folder: Path) -> None:
 @contextmanager
 def atomic_file(target: PathLike) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which becomes `target` if the block succeeds."""
-    if Path(target).is_char_device() or Path(target).is_fifo():  # /dev/stdout and the like
+    if _is_stream(Path(target)):
         yield Path(target)
         return
     target = Path(target).resolve()
     scratch = _scratch_beside(target)
     try:
+        if target.exists():
+            scratch.touch(0o600)  # the file that it replaces may be private
         yield scratch
-        scratch.replace(target)
+        replace_keeping_mode(scratch, target)
     finally:
         scratch.unlink(missing_ok=True)
 
@@ -142,7 +186,7 @@ def write_text(target: PathLike, text: str) -> None:
     """Write UTF-8 atomically, compressed if the name says so."""
     opener = COMPRESSIONS.get(Path(target).suffix, open)
     with atomic_file(target) as scratch, opener(scratch, "wb") as stream:
-        stream.write(text.encode())
+        stream.write(text.encode(errors="backslashreplace"))  # a file's name need not be UTF-8
 
 
 def write_json(target: PathLike, content: object) -> None:
