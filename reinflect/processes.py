@@ -1,0 +1,141 @@
+"""How many cores this process may use, and worker processes to keep them busy.
+
+Not `multiprocessing`: its workers outlive a killed parent, one dead worker breaks its whole pool, and it
+would run a user's script again in every worker.
+"""
+
+import math
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+from reinflect.errors import ReinflectError
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+
+
+def cores() -> int:
+    """The cores that this process is bound to, or fewer if its container has a quota."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # no such file, or the quota is "max"
+        quota, period = map(int, _QUOTA.read_text().split())
+        count = min(count, math.ceil(quota / period))
+    return count
+
+
+class WorkerDied(ReinflectError):
+    """A worker's process ended before it answered."""
+
+
+class Worker:
+    """A process that starts when first called, and again after it has died or been stopped."""
+
+    def __init__(self, number: int = 0):
+        self.number = number
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def call(self, function: Callable[..., _Result], *arguments: Any) -> _Result:
+        """Return or raise what `function` does in the process. All of it must be picklable."""
+        if self._process is None:
+            command = [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"]
+            environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+            )
+        requests, answers = self._process.stdin, self._process.stdout
+        assert requests and answers
+        try:
+            _send(pickle.dumps(partial(function, *arguments)), requests)
+            result, error = pickle.load(answers)
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            self.stop()
+            raise WorkerDied("a worker's process was killed, perhaps for want of memory") from None
+        if error is not None:
+            raise error
+        return result
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            process.kill()
+            process.wait()
+
+
+@contextmanager
+def worker_pool(count: int) -> Iterator[Callable[[Callable[[Worker], Any]], Future[Any]]]:
+    """Yield `submit(task)`. Each task is given an idle worker to call, and runs in a thread."""
+    workers = [Worker(number) for number in range(count)]
+    idle: queue.LifoQueue[Worker] = queue.LifoQueue()
+    for worker in reversed(workers):
+        idle.put(worker)
+
+    def with_worker(task: Callable[[Worker], Any]) -> Any:
+        worker = idle.get()
+        try:
+            return task(worker)
+        finally:
+            idle.put(worker)
+
+    threads = ThreadPoolExecutor(count)
+    try:
+        yield lambda task: threads.submit(with_worker, task)
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        for worker in workers:
+            worker.stop()
+
+
+def parallel_map(
+    function: Callable[[_Item], _Result], items: Sequence[_Item], workers: int
+) -> Iterator[_Result]:
+    """`map` in up to `workers` processes. With one worker or one item, this process does the work."""
+    if min(workers, len(items)) < 2:
+        yield from map(function, items)
+        return
+
+    def task(item: _Item, worker: Worker) -> _Result:
+        return worker.call(function, item)
+
+    with worker_pool(min(workers, len(items))) as submit:
+        for future in [submit(partial(task, item)) for item in items]:
+            yield future.result()
+
+
+def _send(message: object, stream: IO[bytes]) -> None:
+    stream.write(pickle.dumps(message))
+    stream.flush()
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # whatever a library reads must not be a request,
+    os.dup2(2, 1)  # and whatever it prints must not be an answer
+    calls: queue.Queue[bytes] = queue.Queue()
+
+    def listen() -> None:
+        with suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                calls.put(pickle.load(requests))
+        os._exit(1)  # the parent is gone, and another run may want the folder
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        try:
+            _send((pickle.loads(calls.get())(), None), answers)
+        except Exception as error:
+            error.add_note(f"In a worker:\n{traceback.format_exc()}")
+            _send((None, error), answers)
