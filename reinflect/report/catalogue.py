@@ -5,7 +5,8 @@ from functools import partial
 
 from reinflect.errors import ReinflectError
 from reinflect.report import accuracy_tables, analysis_tables
-from reinflect.report.tables import Table, escape_markdown, to_latex, to_markdown
+from reinflect.report.formats import latex, markdown
+from reinflect.report.tables import Table
 from reinflect.scoring.results import Evaluation
 from reinflect.scoring.slices import FIXED_VALUES
 
@@ -32,7 +33,6 @@ TABLES: dict[str, Callable[[Evaluation], Iterator[Table]]] = {
 }
 # The others have a table for each language, and are made on request.
 IN_REPORTS = tuple(name for name in TABLES if name not in ("mcnemar", "features", "bundles"))
-_FLOATS = 15
 
 
 def check_names(names: Iterable[str]) -> None:
@@ -54,18 +54,8 @@ def remarks(evaluation: Evaluation, notes: Sequence[str] = ()) -> list[str]:
 def markdown_report(
     evaluation: Evaluation, named: Mapping[str, list[Table]], notes: Sequence[str] = ()
 ) -> str:
-    parts = [to_markdown(table) for group in named.values() for table in group]
-    parts.append("".join(f"- {escape_markdown(remark)}\n" for remark in remarks(evaluation, notes)))
-    return "\n".join([*filter(None, parts), f"Signature: `{evaluation.signature}`\n"])
+    return markdown.report(named, remarks(evaluation, notes), evaluation.signature)
 
 
 def latex_tables(evaluation: Evaluation, named: Mapping[str, list[Table]]) -> str:
-    """To `\\input` or to paste from. The labels are tab:NAME, then tab:NAME-2 and so on."""
-    parts = [
-        to_latex(table, f"tab:{name}" + (f"-{number}" if number > 1 else ""))
-        for name, group in named.items()
-        for number, table in enumerate(group, 1)
-    ]
-    # LaTeX holds back only so many floats.
-    pages = ["\n".join(parts[start : start + _FLOATS]) for start in range(0, len(parts), _FLOATS)]
-    return f"% {evaluation.signature}\n% Needs \\usepackage{{booktabs}}\n" + "\\clearpage\n".join(pages)
+    return latex.report(named, (), evaluation.signature)

@@ -1,118 +1,75 @@
-"""The charts as PDF or SVG files, sized for a paper."""
+"""Pictures through matplotlib, in a style fit for a paper."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from matplotlib import rc_context
-from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Circle, Polygon, Rectangle
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D
 
-from reinflect.report.charts import COLOURS, Chart, heat
+from reinflect.progress import log
+from reinflect.report.drawing.marks import FONT_SIZE, RADIUS, Box, Dot, Drawing, Line, Mark, at_full_width
+from reinflect.report.tables import one_line
 
-_MARKERS = "os^Dv<>P"
 _STYLE: dict[Any, Any] = {
     "font.size": 8,
     "text.parse_math": False,  # a system may be called $x$
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "svg.fonttype": "none",
     "svg.hashsalt": "reinflect",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "grid.color": "#e4e4e4",
     "legend.frameon": False,
 }
+_POINTS_A_PIXEL = 8 / FONT_SIZE
+_ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
 
 
-def save_chart(chart: Chart, path: Path) -> None:
-    """The title is left to the paper's caption."""
-    rows = len(chart.labels)
-    draw, size = {
-        "dots": (_dots, (4.5, 0.7 + rows * (0.14 + 0.08 * len(chart.series)))),
-        "heat": (_heat, (0.5 + 0.55 * len(chart.series), 0.2 + 0.19 * rows)),
-        "scatter": (_scatter, (5.0, 3.0)),
-        "shares": (_shares, (4.5, 0.7 + 0.22 * rows)),
-    }[chart.shape]
-    with rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure(figsize=size)
-        axes = figure.add_subplot()
-        handles = draw(axes, chart)
-        if len(handles) > 1:
-            # Given explicitly, because matplotlib hides labels that start with an underscore.
-            labels = [f"\u200b{name}" if name.startswith("_") else name for name in chart.series]
-            axes.legend(handles, labels, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4)
-        undated = {"CreationDate" if path.suffix == ".pdf" else "Date": None}
-        figure.savefig(path, bbox_inches="tight", metadata=undated)
+@contextmanager
+def paper_style() -> Iterator[None]:
+    with rc_context(_STYLE):
+        yield
 
 
-def _array(chart: Chart, field: str) -> np.ndarray:
-    """Series x labels."""
-    return np.array([[getattr(point, field, np.nan) for point in points] for points in chart.series.values()])
-
-
-def _label_rows(axes: Axes, chart: Chart) -> None:
-    axes.set_yticks(range(len(chart.labels)), chart.labels)
-    axes.set_ylim(len(chart.labels) - 0.5, -0.5)
-
-
-def _dots(axes: Axes, chart: Chart) -> list:
-    handles = []
-    for at, (values, lows, highs) in enumerate(
-        zip(*(_array(chart, f) for f in ("value", "low", "high")), strict=True)
-    ):
-        rows = np.arange(len(values)) + 0.24 * (at - (len(chart.series) - 1) / 2)
-        axes.hlines(rows, lows, highs, COLOURS[at], linewidth=1)
-        handles += axes.plot(values, rows, _MARKERS[at], color=COLOURS[at], markersize=4, clip_on=False)
-    _label_rows(axes, chart)
-    axes.set(xticks=chart.ticks, xlim=(chart.ticks[0], chart.ticks[-1]), xlabel="Accuracy (%)")
-    axes.grid(axis="x")
-    return handles
-
-
-def _heat(axes: Axes, chart: Chart) -> list:
-    values = _array(chart, "value").T
-    colours = np.ones((*values.shape, 3))
-    for (row, column), value in np.ndenumerate(values):
-        background, ink = ("white", "grey") if np.isnan(value) else heat(value)
-        colours[row, column] = to_rgb(background)
-        text = "n/a" if np.isnan(value) else f"{value:.1f}"
-        axes.text(column, row, text, color=ink, ha="center", va="center", fontsize=7, in_layout=False)
-    axes.pcolormesh(np.arange(values.shape[1] + 1) - 0.5, np.arange(len(values) + 1) - 0.5, colours)
-    _label_rows(axes, chart)
-    axes.xaxis.tick_top()
-    axes.set_xticks(
-        range(len(chart.series)), list(chart.series), rotation=40, ha="left", rotation_mode="anchor"
-    )
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
-    return []
-
-
-def _scatter(axes: Axes, chart: Chart) -> list:
-    handles = []
-    for at, values in enumerate(_array(chart, "value")):
-        handles += axes.plot(
-            chart.sizes, values, _MARKERS[at], c=COLOURS[at], ms=3.5, alpha=0.8, clip_on=False
+def save_figure(figure: Figure, path: Path, dpi: int = 200) -> None:
+    """Without a date, so that the same figure gives the same bytes."""
+    undated = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}.get(path.suffix.lower())
+    with paper_style(), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        figure.savefig(path, dpi=dpi, bbox_inches="tight", pad_inches=0.03, metadata=undated)
+    if any("missing from" in str(warning.message) for warning in caught):
+        log.warning(
+            "the font lacks some letters of %s. Name one that has them as font.family in a matplotlibrc",
+            path.name,
         )
-    axes.set(
-        xscale="log", xlabel="Training rows", ylabel="Accuracy (%)", ylim=(chart.ticks[0], chart.ticks[-1])
-    )
-    ticks = chart.size_ticks
-    axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
-    axes.minorticks_off()
-    axes.grid()
-    return handles
 
 
-def _shares(axes: Axes, chart: Chart) -> list:
-    shares = np.nan_to_num(_array(chart, "value"))
-    starts = shares.cumsum(axis=0) - shares
-    rows = range(len(chart.labels))
-    handles = [axes.barh(rows, share, left=starts[at], color=COLOURS[at]) for at, share in enumerate(shares)]
-    _label_rows(axes, chart)
-    axes.set(xlim=(0, 100), xlabel="Share of errors (%)")
-    return handles
+def save_drawing(drawing: Drawing, path: Path) -> None:
+    placed, inches = at_full_width(drawing), _POINTS_A_PIXEL / 72
+    with paper_style():
+        figure = Figure(figsize=(placed.width * inches, placed.height * inches))
+        from_top_left = Affine2D().scale(1 / placed.width, -1 / placed.height).translate(0, 1)
+        for mark in placed.marks:
+            artist = _artist(mark)
+            artist.set(transform=from_top_left + figure.transFigure, zorder=1)
+            figure.add_artist(artist)
+    save_figure(figure, path)
+
+
+def _artist(mark: Mark) -> Artist:
+    if isinstance(mark, Line):
+        width = mark.width * _POINTS_A_PIXEL
+        return Line2D([mark.x, mark.x2], [mark.y, mark.y2], width, color=mark.colour, solid_capstyle="butt")
+    if isinstance(mark, Box):
+        return Rectangle((mark.x, mark.y), mark.x2 - mark.x, mark.y2 - mark.y, color=mark.colour, lw=0)
+    if isinstance(mark, Dot) and mark.corners:
+        return Polygon([(mark.x + x, mark.y + y) for x, y in mark.corners], color=mark.colour, lw=0)
+    if isinstance(mark, Dot):
+        return Circle((mark.x, mark.y), RADIUS, color=mark.colour, lw=0)
+    baseline = mark.y + 0.35 * FONT_SIZE
+    return Text(mark.x + mark.dx, baseline, one_line(mark.text), mark.colour, ha=_ALIGNMENTS[mark.anchor])

@@ -1,10 +1,8 @@
-"""One kind of table, for the terminal, Markdown, LaTeX and HTML. Text in a cell stays text in all four."""
+"""One kind of table, and how the terminal shows it. Text in a cell stays text here and in every format."""
 
-import html
 import math
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from typing import TYPE_CHECKING
 
@@ -22,9 +20,21 @@ class Figure:
 
     text: str
     bold: bool = False
+    # Only a page shows these.
+    shade: float | None = None  # from 0 to 1, in a heat map
+    link: str = ""
+    hint: str = ""
 
 
-Cell = str | int | float | Figure | None
+@dataclass(frozen=True)
+class Label:
+    """A name, with details by title that only a page has room for."""
+
+    text: str
+    details: Mapping[str, str] = field(default_factory=dict)
+
+
+Cell = str | int | float | Figure | Label | None
 
 
 @dataclass(frozen=True)
@@ -36,197 +46,116 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     note: str = ""
     decimals: int = 2
+    totals: int = 0  # how many of the last rows sum up the others, and stay last in any order
+
+    def texts(self) -> list[list[Figure]]:
+        """The column titles and then the rows, each cell as one line of text."""
+        return [[self._formatted(cell) for cell in row] for row in (self.columns, *self.rows)]
+
+    def _formatted(self, cell: Cell) -> Figure:
+        return cell if isinstance(cell, Figure) else Figure(one_line(cell_text(cell, self.decimals)))
+
+    def numeric(self) -> list[bool]:
+        """Which columns are aligned to the right."""
+        return [
+            not any(isinstance(row[column], str | Label) and row[column] for row in self.rows)
+            for column in range(len(self.columns))
+        ]
+
+    def cut_to_fit(self, widths: Sequence[float], room: float) -> Iterator["Table"]:
+        """Tables of the columns that fit side by side, each starting with the first column."""
+        blocks = [[0]]
+        for column in range(1, len(widths)):
+            if len(blocks[-1]) > 1 and sum(widths[shown] for shown in blocks[-1]) + widths[column] > room:
+                blocks.append([0])
+            blocks[-1].append(column)
+        for block in blocks:
+            rows = [[row[column] for column in block] for row in self.rows]
+            yield replace(self, columns=[self.columns[column] for column in block], rows=rows)
 
 
 def cell_text(cell: Cell, decimals: int = 2) -> str:
-    if isinstance(cell, Figure):
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, Figure | Label):
         return cell.text
     if isinstance(cell, Integral):
         return f"{cell:,}"
     if cell is None or isinstance(cell, Real):
-        return NOT_AVAILABLE if cell is None or math.isnan(cell) else f"{cell:.{decimals}f}"
+        return NOT_AVAILABLE if cell is None or math.isnan(cell) else f"{cell:z.{decimals}f}"
     return str(cell)
 
 
-def _one_line(text: str) -> str:
-    return printable(text).replace("\n", " ").replace("\t", " ")
+def one_line(text: str) -> str:
+    return text if text.isprintable() else printable(text).replace("\n", " ").replace("\t", " ")
 
 
-def _cells(table: Table) -> list[list[tuple[str, bool]]]:
-    """Each cell's text, and whether it is bold."""
-    return [
-        [(_one_line(cell_text(cell, table.decimals)), isinstance(cell, Figure) and cell.bold) for cell in row]
-        for row in table.rows
-    ]
+def plain_console() -> "Console":
+    """Standard output, on which no text is taken for markup."""
+    from rich.console import Console
 
-
-def _numeric(table: Table) -> list[bool]:
-    return [
-        not any(isinstance(row[column], str) and row[column] for row in table.rows)
-        for column in range(len(table.columns))
-    ]
+    return Console(markup=False, highlight=False, emoji=False)
 
 
 def print_table(table: Table, console: "Console | None" = None) -> None:
     """Print to standard output. Columns that do not fit the terminal continue in a further block."""
-    from rich.cells import cell_len, chop_cells
-    from rich.console import Console
+    from rich.cells import cell_len
+
+    console = console or plain_console()
+    sizes = [max(cell_len(cell.text) for cell in column) for column in zip(*table.texts(), strict=True)]
+    gap = 2 if sum(sizes) + 2 * (len(sizes) - 1) <= console.width else 1
+    # A column wider than half the terminal wraps.
+    widths = [min(size, console.width // 2) + gap for size in sizes]
+    if table.title:
+        print_text(table.title, console, "bold")
+    for number, block in enumerate(table.cut_to_fit(widths, console.width + gap)):
+        if number:
+            console.line()
+        _print_block(block, gap, console)
+    if table.note:
+        print_text(table.note, console, "dim")
+
+
+def _print_block(table: Table, gap: int, console: "Console") -> None:
+    from rich import box
+    from rich.table import Table as RichTable
     from rich.text import Text
 
-    console = console or Console(markup=False, highlight=False, emoji=False)
-    numeric = _numeric(table)
-    grid = [[(_one_line(name), True) for name in table.columns], *_cells(table)]
-    sizes = [[cell_len(text) for text, _ in column] for column in zip(*grid, strict=True)]
-    widths, gap = _layout(sizes, console.width)
-    if table.title:
-        console.print(Text(_one_line(table.title), style="bold"))
-    for number, block in enumerate(_blocks(widths, gap, console.width)):
-        lines = [Text()] if number else []
-        for position, row in enumerate(grid):
-            folded = [chop_cells(row[column][0], max(1, widths[column])) for column in block]
-            for depth in range(max(1, *map(len, folded))):
-                line = Text()
-                for column, parts in zip(block, folded, strict=True):
-                    text = parts[depth] if depth < len(parts) else ""
-                    fill = " " * (widths[column] - cell_len(text))
-                    line.append(fill + text if numeric[column] else text + fill, "bold" * row[column][1])
-                    line.append(" " * gap)
-                line.rstrip()
-                lines.append(line)
-            if position == 0:
-                lines.append(Text("-" * (sum(widths[column] + gap for column in block) - gap), style="dim"))
-        console.print(Text("\n").join(lines), soft_wrap=True)
-    if table.note:
-        console.print(Text(_one_line(table.note), style="dim"))
-
-
-def _layout(sizes: list[list[int]], room: int) -> tuple[list[int], int]:
-    """Column widths and the gap between them. Titles fold and gaps narrow if that makes the table fit."""
-    widest = max(12, room // 2 - 2)
-    full = [min(widest, max(column)) for column in sizes]
-    folded = [min(width, max([7, *column[1:]])) for width, column in zip(full, sizes, strict=True)]
-    layouts = (full, 2), (folded, 2), (full, 1), (folded, 1)
-    return next((layout for layout in layouts if len(_blocks(*layout, room)) == 1), layouts[0])
-
-
-def _blocks(widths: list[int], gap: int, room: int) -> list[list[int]]:
-    """Runs of columns that fit side by side, each starting with the first column."""
-    blocks = [[0]]
-    for column in range(1, len(widths)):
-        if len(blocks[-1]) > 1 and sum(widths[shown] + gap for shown in blocks[-1]) + widths[column] > room:
-            blocks.append([0])
-        blocks[-1].append(column)
-    return blocks
-
-
-_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|~$#]")
-
-
-def escape_markdown(text: str) -> str:
-    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", html.escape(_one_line(text), quote=False))
-
-
-def to_markdown(table: Table) -> str:
-    rows = [
-        [escape_markdown(name) for name in table.columns],
-        ["--:" if right else ":--" for right in _numeric(table)],
-        *(
-            [f"**{escape_markdown(text)}**" if bold else escape_markdown(text) for text, bold in row]
-            for row in _cells(table)
-        ),
-    ]
-    parts = [
-        f"## {escape_markdown(table.title)}" if table.title else "",
-        "\n".join(f"| {' | '.join(row)} |" for row in rows),
-        escape_markdown(table.note),
-    ]
-    return "\n\n".join(part for part in parts if part) + "\n"
-
-
-_LATEX = str.maketrans(
-    {
-        **{special: "\\" + special for special in "&%$#_{}"},
-        # After the `\\` that ends a row, a bracket or a star would be read as its argument.
-        **{special: "{" + special + "}" for special in "[]*"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "±": r"$\pm$",
-        "–": "--",
-        "†": r"$^\dagger$",
-    }
-)
-
-
-_MINUS = re.compile(r"(?<![^\s\[}])-(?=[0-9\s])")
-_LATEX_ROWS = 44
-
-
-def escape_latex(text: str) -> str:
-    return _MINUS.sub("$-$", re.sub("-(?=-)", "-\0", _one_line(text)).translate(_LATEX)).replace("\0", "{}")
-
-
-def _latex_fit(grid: list[list[tuple[str, bool]]]) -> tuple[str, str]:
-    """The environment and the largest type in which the table should fit an A4 page of two columns."""
-    columns = list(zip(*grid, strict=True))
-    points = sum(
-        max(
-            (5 * len(text) + 2.6 * sum(map(str.isupper, text))) * (1.15 if bold else 1)
-            for text, bold in column
+    rule_under_titles = box.Box("    \n    \n----\n    \n    \n    \n    \n    \n", ascii=True)
+    grid = RichTable(
+        box=rule_under_titles, border_style="dim", show_edge=False, pad_edge=False, padding=(0, gap - 1, 0, 0)
+    )
+    titles, *rows = table.texts()
+    for title, right in zip(titles, table.numeric(), strict=True):
+        grid.add_column(
+            Text(title.text), justify="right" if right else "left", overflow="fold", no_wrap=right
         )
-        for column in columns
-    )
-    if points + 12 * len(columns) <= 215:
-        return "table", r"\small"
-    if points + 12 * len(columns) <= 450:
-        return "table*", r"\small"
-    size = r"\footnotesize" if 0.93 * points + 6 * len(columns) <= 450 else r"\scriptsize"
-    return "table*", size + r"\setlength{\tabcolsep}{3pt}"
+    for row in rows:
+        grid.add_row(*(Text(cell.text, "bold" if cell.bold else "") for cell in row))
+    console.print(grid)
 
 
-def to_latex(table: Table, label: str = "") -> str:
-    """A float that needs only booktabs. A wide table spans both columns; a long one continues in another."""
-    grid = [[(_one_line(name), False) for name in table.columns], *_cells(table)]
-    environment, size = _latex_fit(grid)
-    head, *body = (
-        " & ".join(rf"\textbf{{{escape_latex(text)}}}" if bold else escape_latex(text) for text, bold in row)
-        + r" \\"
-        for row in grid
-    )
-    caption = escape_latex(" ".join(filter(None, [table.title and f"{table.title}.", table.note])))
-    lines = []
-    for start in range(0, len(body) or 1, _LATEX_ROWS):
-        ending = [r"\caption{Continued.}"] if start else [rf"\caption{{{caption}}}", rf"\label{{{label}}}"]
-        lines += [
-            rf"\begin{{{environment}}}",
-            rf"\centering{size}",
-            rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in _numeric(table))}}}",
-            *(r"\toprule", head, r"\midrule", *body[start : start + _LATEX_ROWS], r"\bottomrule"),
-            r"\end{tabular}",
-            *(line for line in ending if line not in (r"\caption{}", r"\label{}")),
-            rf"\end{{{environment}}}",
-        ]
-    return "\n".join(lines) + "\n"
+def print_text(text: str, console: "Console", style: str = "") -> None:
+    from rich.text import Text
+
+    for line in Text(one_line(text), style).wrap(console, console.width):
+        line.rstrip()
+        console.print(line)
 
 
 def to_html(table: Table) -> str:
-    """A `<table>`. Figures have the class `number`, and words are isolated for right-to-left scripts."""
-    numeric = _numeric(table)
+    from reinflect.report.formats import html
 
-    def row_html(tag: str, row: Sequence[tuple[str, bool]]) -> str:
-        cells = []
-        for (text, bold), right in zip(row, numeric, strict=True):
-            shown = f"<b>{html.escape(text)}</b>" if bold else html.escape(text)
-            cells.append(
-                f'<{tag} class="number">{shown}</{tag}>' if right else f"<{tag}><bdi>{shown}</bdi></{tag}>"
-            )
-        return f"<tr>{''.join(cells)}</tr>"
+    return f"<h3>{html.escape(table.title)}</h3>{html.table(table)}"
 
-    caption = f"<caption>{html.escape(table.title)}</caption>" if table.title else ""
-    head = row_html("th", [(_one_line(name), False) for name in table.columns])
-    body = "\n".join(row_html("td", row) for row in _cells(table))
-    note = f'<p class="note">{html.escape(table.note)}</p>' if table.note else ""
-    return f"<table>{caption}<thead>{head}</thead><tbody>\n{body}\n</tbody></table>{note}\n"
+
+def to_latex(table: Table) -> str:
+    from reinflect.report.formats import latex
+
+    return latex.table(table)
+
+
+def to_markdown(table: Table) -> str:
+    from reinflect.report.formats import markdown
+
+    return markdown.table(table)

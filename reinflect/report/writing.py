@@ -8,29 +8,25 @@ import pandas as pd
 
 from reinflect.corpus.tables.writer import encode_rows
 from reinflect.errors import ReinflectError
-from reinflect.files import PathLike, atomic_folder
+from reinflect.files import PathLike
 from reinflect.report.catalogue import latex_tables, markdown_report, tables
 from reinflect.report.charts import charts
 from reinflect.report.document import to_json
+from reinflect.report.folder import CHARTS_FOLDER, REPORT_FILES, TABLES_FOLDER, report_folder
 from reinflect.report.page import to_page
 from reinflect.scoring.results import Evaluation
 
-_TABLES, _CHARTS = "report-tables", "report-charts"
-REPORT_FILES = (
-    "report.html",
-    "report.json",
-    "report.md",
-    "report.tex",
-    "items.tsv",
-    "errors.tsv",
-    _TABLES,
-    _CHARTS,
-)
+__all__ = ["REPORT_FILES", "write_report"]
+
 CHART_FORMATS = ("pdf", "svg")
 
 
 def write_report(
-    evaluation: Evaluation, folder: PathLike, notes: Sequence[str] = (), chart_formats: Sequence[str] = ()
+    evaluation: Evaluation,
+    folder: PathLike,
+    notes: Sequence[str] = (),
+    chart_formats: Sequence[str] = (),
+    force: bool = False,
 ) -> None:
     """Write REPORT_FILES into `folder`, replacing earlier ones. If any fails, none appears."""
     if unknown := set(chart_formats) - set(CHART_FORMATS):
@@ -42,25 +38,23 @@ def write_report(
         "report.md": markdown_report(evaluation, named, notes),
         "report.tex": latex_tables(evaluation, named),
         **{
-            f"{_TABLES}/{name}.tex": latex_tables(evaluation, {name: group})
+            f"{TABLES_FOLDER}/{name}.tex": latex_tables(evaluation, {name: group})
             for name, group in named.items()
             if group
         },
     }
-    with atomic_folder(folder) as scratch:
-        (scratch / _TABLES).mkdir()
+    with report_folder(folder, force).writing() as scratch:
+        (scratch / TABLES_FOLDER).mkdir()
         for name, text in texts.items():
             (scratch / name).write_bytes(text.encode())
         _write_rows(scratch / "items.tsv", _item_blocks(evaluation))
         _write_rows(scratch / "errors.tsv", (judged.error_rows() for judged in evaluation.judged))
-        # An earlier report's charts must not stay beside figures that they do not show.
-        if chart_formats or Path(folder, _CHARTS).is_dir():
-            (scratch / _CHARTS).mkdir()
+        (scratch / CHARTS_FOLDER).mkdir()
         for suffix in chart_formats:
-            from reinflect.report.figures import save_chart  # matplotlib is slow to import
+            from reinflect.report.chart_files import save_chart  # matplotlib is slow to import
 
             for name, chart in drawn.items():
-                save_chart(chart, scratch / _CHARTS / f"{name}.{suffix}")
+                save_chart(chart, scratch / CHARTS_FOLDER / f"{name}.{suffix}")
 
 
 def _item_blocks(evaluation: Evaluation) -> Iterable[pd.DataFrame]:

@@ -6,7 +6,8 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.console import Console
 
-from reinflect.report.tables import Figure, Table, print_table, to_html, to_latex, to_markdown
+from reinflect.report.formats import html, latex, markdown
+from reinflect.report.tables import Figure, Table, print_table
 
 HOSTILE = [
     "<script>",
@@ -48,19 +49,19 @@ def test_a_wide_table_continues_below_and_loses_no_cell():
 
 
 def test_markdown_renders_back_to_the_same_words():
-    tokens = MarkdownIt().enable("table").parse(to_markdown(TABLE))
+    tokens = MarkdownIt().enable("table").parse(markdown.table(TABLE))
     inline = [token.children for token in tokens if token.type == "inline"]
     assert {child.type for children in inline for child in children} == {"text"}
     assert ["".join(child.content for child in children) for children in inline][3:-1:2] == HOSTILE
 
 
 def test_html_escapes_markup():
-    assert "<script>" not in to_html(TABLE)
-    assert "&lt;script&gt;" in to_html(TABLE)
+    assert "<script>" not in html.table(TABLE)
+    assert "&lt;script&gt;" in html.table(TABLE)
 
 
 def test_latex_escapes_its_special_characters():
-    latex = to_latex(TABLE, "tab:words")
+    text = latex.report({"words": [TABLE]}, [], "")
     for escaped in (
         r"a\_b\_c",
         r"50\%",
@@ -69,19 +70,21 @@ def test_latex_escapes_its_special_characters():
         "a-{}-b",
         r"\label{tab:words}",
     ):
-        assert escaped in latex
+        assert escaped in text
 
 
 def test_latex_has_real_minus_signs_and_splits_long_tables():
-    latex = to_latex(Table("T", ["CHR-1", "b"], [["x", Figure("[-1.50, -0.20]")]] * 60))
-    assert "{[}$-$1.50, $-$0.20{]}" in latex
-    assert latex.count(r"CHR-1 & b \\") == 2
+    text = latex.table(Table("T", ["CHR-1", "b"], [["x", Figure("[-1.50, -0.20]")]] * 60))
+    assert "{[}$-$1.50, $-$0.20{]}" in text
+    assert text.count(r"CHR-1 & b \\") == 2
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_latex_compiles(tmp_path):
     source = (
-        r"\documentclass{article}\usepackage{booktabs}\begin{document}" + to_latex(TABLE) + r"\end{document}"
+        r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+        + latex.table(TABLE)
+        + r"\end{document}"
     )
     (tmp_path / "paper.tex").write_text(source)
     done = subprocess.run(

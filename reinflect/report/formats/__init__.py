@@ -1,0 +1,1 @@
+"""Tables in other notations, a module for each."""

@@ -1,0 +1,145 @@
+"use strict";
+// What any page can do with its figures: sort, copy, download and print them.
+// Users' words reach a page only as text nodes, never as markup.
+
+function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+function cellText(cell) {
+  const shown = [...cell.childNodes].filter((node) => node.nodeName !== "SMALL");
+  return shown.map((node) => node.textContent).join("");
+}
+
+// Sorting
+
+const collator = new Intl.Collator("en", { numeric: true });
+
+function sortRows(title) {
+  const table = title.closest("table"), numeric = title.classList.contains("number");
+  const descending = title.hasAttribute("aria-sort") ? title.getAttribute("aria-sort") === "ascending" : numeric;
+  for (const other of title.parentElement.cells) other.removeAttribute("aria-sort");
+  title.setAttribute("aria-sort", descending ? "descending" : "ascending");
+  const keyed = [...(table.tBodies[0]?.rows ?? [])].map((row) => {
+    const text = cellText(row.cells[title.cellIndex]);
+    return { row, text, value: parseFloat(text.replaceAll(",", "").replace(/^[[<≥ ]+/, "")) };
+  });
+  const blank = (key) => (numeric ? Number.isNaN(key.value) : !key.text);
+  const order = (a, b) => (numeric ? a.value - b.value : collator.compare(a.text, b.text));
+  keyed.sort((a, b) => blank(a) - blank(b) || (descending ? order(b, a) : order(a, b)) || 0);
+  table.tBodies[0]?.append(...keyed.map((key) => key.row));
+}
+
+function makeSortable(table) {
+  for (const title of table.tHead.rows[0].cells)
+    title.append(element("button", { title: "Sort", onclick: () => sortRows(title) }, ...title.childNodes));
+}
+
+// Copying and downloading
+
+// A spreadsheet would run =1+1, and take -da for a formula too.
+const asText = (text) => (/^[=+\-@\t\r]/.test(text) ? `'${text}` : text);
+
+function delimited(rows, separator) {
+  const quoted = (text) => (/["\n\r]/.test(text) || text.includes(separator) ? `"${text.replaceAll('"', '""')}"` : text);
+  return rows.map((row) => row.map(quoted).join(separator) + "\n").join("");
+}
+
+function rowsOf(table) {
+  const field = (cell) =>
+    cell.matches("td.number") ? cellText(cell).replace(/(\d),(?=\d)/g, "$1").replace(/^\+/, "") : asText(cellText(cell));
+  return [...table.rows].map((row) => [...row.cells].map(field));
+}
+
+function download(name, content) {
+  const href = URL.createObjectURL(new Blob([content]));
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+async function asPng(svg) {
+  const image = element("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
+  await image.decode();
+  const canvas = element("canvas", { width: 3 * image.width, height: 3 * image.height });
+  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+  return new Promise((resolve) => canvas.toBlob(resolve));
+}
+
+// `rows` gives a table's cells, and by default reads those that the figure shows.
+function addTools(figure, rows = () => rowsOf(figure.querySelector("table"))) {
+  const name = figure.dataset.name, copies = {}, downloads = {};
+  if (figure.classList.contains("table")) {
+    copies.Cells = () => navigator.clipboard.writeText(delimited(rows(), "\t"));
+    downloads.CSV = () => download(`${name}.csv`, "\ufeff" + delimited(rows(), ","));
+  }
+  for (const { content, dataset, className } of figure.querySelectorAll("template")) {
+    const text = content.textContent;
+    if (className === "picture") {
+      copies.Picture = () => navigator.clipboard.write([new ClipboardItem({ "image/png": asPng(text) })]);
+      downloads.SVG = () => download(`${name}.svg`, text);
+      downloads.PNG = async () => download(`${name}.png`, await asPng(text));
+    } else {
+      copies[dataset.title] = () => navigator.clipboard.writeText(text);
+      downloads[dataset.title] = () => download(name + dataset.suffix, text);
+    }
+  }
+  const status = element("span", { role: "status" });
+  const button = (verb, done, [title, action]) =>
+    element("button", {
+      ariaLabel: `${verb} ${title}`,
+      async onclick() {
+        try {
+          await action();
+          status.textContent = done;
+        } catch {
+          status.textContent = `The browser refused to ${verb.toLowerCase()} this.`;
+        }
+        setTimeout(() => status.replaceChildren(), 4000);
+      },
+    }, title);
+  const group = (verb, done, actions) =>
+    element("span", {}, `${verb}: `, ...Object.entries(actions).map((action) => button(verb, done, action)));
+  figure.append(element("p", { className: "tools" }, group("Copy", "Copied.", copies), group("Download", "", downloads), status));
+}
+
+// Printing
+
+// The width of A4 between its margins, in the larger type of the screen.
+const PAPER_WIDTH = (700 * 14) / 11;
+
+// Copies of a table that is too wide for paper, each with the first column and as many others as fit.
+function inBlocks(table) {
+  table.style.width = "min-content";
+  const titles = [...table.rows[0].cells];
+  const widths = titles.map((title) => (title.classList.contains("detail") ? 0 : title.offsetWidth));
+  table.style.width = "";
+  if (table.querySelector(".folded")) widths[0] = Math.max(widths[0], 130);
+  const blocks = [[0]];
+  for (let column = 1; column < widths.length; column++) {
+    const used = blocks.at(-1).reduce((sum, shown) => sum + widths[shown], 0);
+    if (blocks.at(-1).length > 1 && used + widths[column] > PAPER_WIDTH) blocks.push([0]);
+    blocks.at(-1).push(column);
+  }
+  return blocks.length === 1 ? [] : blocks.map((block) => {
+    const copy = Object.assign(table.cloneNode(true), { className: "for-paper" });
+    for (const row of copy.rows) row.replaceChildren(...block.map((column) => row.cells[column]));
+    return copy;
+  });
+}
+
+addEventListener("beforeprint", () => {
+  const closed = document.querySelectorAll("details:not([open])");
+  for (const details of closed) details.open = true;
+  for (const table of document.querySelectorAll(".scroll > table")) table.parentElement.after(...inBlocks(table));
+  addEventListener("afterprint", () => {
+    for (const details of closed) details.open = false;
+    for (const copy of document.querySelectorAll(".for-paper")) copy.remove();
+  }, { once: true });
+});
+
+for (const figure of document.querySelectorAll("figure[data-name]:not(.live)")) {
+  figure.querySelectorAll("table").forEach(makeSortable);
+  addTools(figure);
+}
