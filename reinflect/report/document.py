@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
@@ -30,6 +31,9 @@ def to_document(evaluation: Evaluation, notes: Sequence[str] = ()) -> dict[str, 
         "format_version": FORMAT_VERSION,
         "signature": evaluation.signature,
         "exact": evaluation.exact,
+        "ignore_case": evaluation.rule.ignore_case,
+        "segments": evaluation.rule.segments,
+        "extent": asdict(evaluation.extent),
         "notes": list(notes),
         "warnings": list(evaluation.warnings),
         "references": list(evaluation.references),
@@ -43,12 +47,18 @@ def to_document(evaluation: Evaluation, notes: Sequence[str] = ()) -> dict[str, 
         "ranks": records(evaluation.ranks),
         "groups": records(evaluation.groups),
         "gaps": records(evaluation.gaps),
+        "slice_gaps": records(evaluation.slice_gaps),
+        "splits": records(evaluation.splits),
+        "curves": records(evaluation.curves),
+        "facts": {name: asdict(facts) for name, facts in evaluation.facts.items()},
     }
 
 
 def _averages(evaluation: Evaluation) -> dict[str, Any]:
     return {
+        "average": evaluation.average,
         "leaderboard": records(evaluation.leaderboard),
+        "lead": records(evaluation.lead),
         "macro_slices": records(evaluation.macro_slices),
         "macro_comparisons": records(evaluation.macro_comparisons),
     }
@@ -57,6 +67,9 @@ def _averages(evaluation: Evaluation) -> dict[str, Any]:
 def _languages(evaluation: Evaluation) -> dict[str, Any]:
     return {
         judged.name: {
+            "language": judged.language,
+            "condition": judged.condition,
+            "split": judged.split,
             "n": len(judged.items),
             "train_size": judged.train_size,
             "keys_in_train": None if judged.train_size is None else judged.keys_in_train,
@@ -110,13 +123,13 @@ def _systems(evaluation: Evaluation) -> dict[str, Any]:
 def _seeds(evaluation: Evaluation) -> dict[str, Any]:
     seeds: dict[str, Any] = {
         row["system"]: {
-            "systems": [name for name, group in evaluation.group_of.items() if group == row["system"]],
+            "systems": evaluation.whole_seeds[row["system"]],
             "macro_accuracy": row["macro"],
             "sd": row["sd"],
             "languages": {},
         }
         for row in records(evaluation.leaderboard)
-        if row["seeds"] > 1
+        if row["seeds_given"] > 1
     }
     for row in records(evaluation.mean_scores[["system", "language", "seeds", "accuracy", "sd"]]):
         if (system := row.pop("system")) in seeds:

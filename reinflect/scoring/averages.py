@@ -7,7 +7,7 @@ import pandas as pd
 
 from reinflect.corpus.tasks.phases import DEVELOPMENT, GENERALIZATION, Placement
 from reinflect.scoring.judging import Judged
-from reinflect.scoring.statistics import wilson_interval
+from reinflect.scoring.statistics import Floats, wilson_interval
 
 RELATED = f"{GENERALIZATION}, related"
 UNRELATED = f"{GENERALIZATION}, unrelated"
@@ -22,10 +22,13 @@ def with_accuracy(counts: pd.DataFrame) -> pd.DataFrame:
     return counts.assign(accuracy=100 * correct / np.where(n > 0, n, np.nan), low=low, high=high)
 
 
-def over_seeds(counts: pd.DataFrame, group_of: Mapping[str, str], by: Sequence[str] = ()) -> pd.DataFrame:
-    """One row for the seeds of each system: their mean counts, and the standard deviation of accuracy."""
-    if len(set(group_of.values())) == len(group_of):
+def over_seeds(
+    counts: pd.DataFrame, seeds: Mapping[str, Sequence[str]], by: Sequence[str] = ()
+) -> pd.DataFrame:
+    """One row for the given seeds of each system: their mean counts, and the deviation of their accuracy."""
+    if all(list(own) == [name] for name, own in seeds.items()):
         return counts.assign(seeds=1, sd=np.nan)
+    group_of = {seed: name for name, own in seeds.items() for seed in own}
     grouped = counts.assign(system=counts["system"].map(group_of)).groupby(
         ["system", "language", *by], sort=False
     )
@@ -33,42 +36,65 @@ def over_seeds(counts: pd.DataFrame, group_of: Mapping[str, str], by: Sequence[s
     return with_accuracy(means.reset_index())
 
 
-def over_languages(counts: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
-    """Macro and micro accuracy of each system, over the languages that have any such items.
+def over_languages(
+    counts: pd.DataFrame, datasets: pd.DataFrame, by: Sequence[str] = (), need_all: bool = True
+) -> pd.DataFrame:
+    """Macro and micro accuracy of each system, over the data sets that have any such items.
 
-    They are NaN for a system that lacks one of those languages: its average would not be comparable.
+    With `need_all` they are NaN for a system that lacks one of those: its average would not be comparable.
     """
+    keys = ["system", *by]
     counts = counts[counts["n"].to_numpy() > 0]
-    # The languages are independent, so their distances to the ends of their intervals add in squares.
-    sums = (
-        counts[["system", *by, "n", "correct", "accuracy"]]
-        .assign(
-            languages=1,
-            below=(counts["accuracy"] - counts["low"]) ** 2,
-            above=(counts["high"] - counts["accuracy"]) ** 2,
-        )
-        .groupby(["system", *by], sort=False)
-        .sum()
-        .reset_index()
+    group = counts.groupby(keys, sort=False).ngroup().to_numpy()
+    rows = counts[keys].iloc[np.unique(group, return_index=True)[1]].reset_index(drop=True)
+    known = datasets.iloc[datasets.index.get_indexer(counts["language"])]
+    n, correct, accuracy, low, high = (
+        counts[name].to_numpy(float) for name in ("n", "correct", "accuracy", "low", "high")
     )
+
+    def total(values: Floats | None = None) -> Floats:
+        return np.bincount(group, values, len(rows))
+
+    def combined(distances: Floats) -> Floats:
+        """Independent distances add in squares. As far as two data sets share items, they simply add."""
+        shared = known["shared"].to_numpy()
+        pools, pool = np.unique(group * len(datasets) + known["pool"].to_numpy(), return_inverse=True)
+        together = np.bincount(pool, distances * np.sqrt(shared), len(pools)) ** 2
+        return np.sqrt(total((1 - shared) * distances**2) + np.bincount(pools // len(datasets), together))
+
     needed = counts["language"].nunique()
     if by:
         per_group = counts.groupby(list(by))["language"].nunique().rename("needed")
-        needed = sums.join(per_group, on=list(by))["needed"]
-    complete = (sums["languages"] == needed).to_numpy()
-    languages = np.where(complete, sums["languages"], np.nan)
-    macro = sums["accuracy"].to_numpy() / languages
-    n = np.where(complete, sums["n"], np.nan)
-    micro_low, micro_high = wilson_interval(sums["correct"], n)
-    return sums[["system", *by, "languages", "n"]].assign(
+        needed = rows.join(per_group, on=list(by))["needed"].to_numpy()
+    complete = total() == needed
+    size = np.where(complete | (not need_all), total(), np.nan)
+    macro, micro = total(accuracy) / size, np.where(size > 0, total(correct) / total(n), np.nan)
+    independent_items = (total(n) / combined(np.sqrt(n))) ** 2
+    micro_low, micro_high = wilson_interval(micro * independent_items, independent_items)
+    return rows.assign(
+        languages=known["code"].groupby(group).nunique().to_numpy(),
+        datasets=total(),
+        n=total(n).astype(np.int64),
         complete=complete,
         macro=macro,
-        low=macro - np.sqrt(sums["below"].to_numpy()) / languages,
-        high=macro + np.sqrt(sums["above"].to_numpy()) / languages,
-        micro=100 * sums["correct"].to_numpy() / n,
+        low=macro - combined(accuracy - low) / size,
+        high=macro + combined(high - accuracy) / size,
+        micro=np.where(size > 0, 100 * total(correct) / total(n), np.nan),
         micro_low=micro_low,
         micro_high=micro_high,
     )
+
+
+def add_distances(
+    a: pd.DataFrame, b: pd.DataFrame, columns: tuple[str, str, str]
+) -> tuple[Floats, Floats, Floats]:
+    """A minus B, and its interval (Newcombe 1998), from the columns of each one's value, low and high."""
+    (first, first_low, first_high), (second, second_low, second_high) = (
+        side[list(columns)].to_numpy(float).T for side in (a, b)
+    )
+    gap = first - second
+    low = gap - np.hypot(first - first_low, second_high - second)
+    return gap, low, gap + np.hypot(first_high - first, second - second_low)
 
 
 def memberships(languages: Sequence[Judged], placements: Mapping[str, Placement]) -> pd.DataFrame:
@@ -77,8 +103,7 @@ def memberships(languages: Sequence[Judged], placements: Mapping[str, Placement]
     for judged in languages:
         placement = placements[judged.name]
         related = {True: RELATED, False: UNRELATED, None: None}[placement.related]
-        # The training condition of 2017, 2018 and 2022: `low` in welsh-low, `small` in tur_small.
-        condition = judged.name.removeprefix(judged.language).strip("-_") if len(languages) > 1 else ""
+        condition = judged.condition if len(languages) > 1 else ""
         groups = ("phase", placement.phase), ("phase", related), ("family", placement.family)
         rows += [(judged.name, *group) for group in (*groups, ("condition", condition)) if group[1]]
     return pd.DataFrame(rows, columns=["language", "grouping", "group"], dtype="str")
@@ -86,12 +111,18 @@ def memberships(languages: Sequence[Judged], placements: Mapping[str, Placement]
 
 def phase_gaps(groups: pd.DataFrame) -> pd.DataFrame:
     """Each system's macro accuracy on one group of languages minus that on another."""
-    phases = groups[groups["grouping"] == "phase"]
-    macro = dict(zip(zip(phases["system"], phases["group"], strict=True), phases["macro"], strict=True))
-    rows = [
-        (system, first, second, macro[system, first] - macro[system, second])
-        for system in phases["system"].unique()
-        for first, second in GAPS
-        if (system, first) in macro and (system, second) in macro
-    ]
-    return pd.DataFrame(rows, columns=["system", "first", "second", "gap"])
+    phases = groups[groups["grouping"] == "phase"].set_index(["system", "group"])
+    gaps = pd.DataFrame(
+        [
+            (system, first, second)
+            for system in phases.index.unique("system")
+            for first, second in GAPS
+            if (system, first) in phases.index and (system, second) in phases.index
+        ],
+        columns=["system", "first", "second"],
+    )
+    a, b = (
+        gaps.join(phases, on=["system", side]) if len(gaps) else phases[:0] for side in ("first", "second")
+    )
+    gaps["gap"], gaps["low"], gaps["high"] = add_distances(a, b, ("macro", "low", "high"))
+    return gaps

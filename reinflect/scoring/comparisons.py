@@ -4,24 +4,26 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from reinflect.scoring.judging import Judged
 from reinflect.scoring.statistics import (
     SAMPLES,
+    Differences,
     Floats,
-    bootstrap_p,
     bootstrap_sums,
     half_sample_p,
     holm,
+    holm_levels,
     mcnemar,
-    percentile_interval,
 )
+from reinflect.scoring.summaries.pools import Pool
 
 SIGNIFICANT = 0.05
 RANKING_LEVEL = 0.005
 # Past this many distinct rows of outcomes, resampling is slow, and its result is as good as normal.
 _MOST_DISTINCT_OUTCOMES = 256
+_MOST_RESAMPLED_PAIRS = 200
+_TESTS = ["a", "b", "difference", "low", "high", "p", "p_holm", "low_holm", "high_holm"]
 
 
 def mcnemar_tests(languages: Sequence[Judged], group_of: Mapping[str, str]) -> pd.DataFrame:
@@ -43,58 +45,101 @@ def mcnemar_tests(languages: Sequence[Judged], group_of: Mapping[str, str]) -> p
     return tests.assign(p=p, p_holm=holm(p))
 
 
-def _outcomes(judged: Judged, group_of: Mapping[str, str], groups: Sequence[str]) -> NDArray[np.float32]:
-    """Groups x items: the share of each system's seeds that got the item right."""
-    owners = np.array([group_of[name] for name in judged.systems], dtype=object)
-    return np.array([judged.correct[owners == group].mean(axis=0, dtype=np.float32) for group in groups])
+def _outcomes(judged: Judged, systems: Sequence[Sequence[str]]) -> Floats:
+    """Systems x items: the share of each system's seeds that got the item right."""
+    return np.array(
+        [judged.correct[list(map(judged.systems.index, seeds))].mean(axis=0) for seeds in systems]
+    )
 
 
-def macro_tests(
-    languages: Sequence[Judged], group_of: Mapping[str, str], groups: Sequence[str], seed: int
+def deviations(pool: Pool, systems: Sequence[Sequence[str]], weights: Mapping[str, float]) -> Floats:
+    """Systems x the pool's items: by how many points each item moves a weighted sum of accuracies.
+
+    Resampling items is resampling these. An item that several data sets share has the sum of its moves.
+    """
+    moves = np.zeros((len(systems), pool.size))
+    for judged, positions in zip(pool.datasets, pool.positions, strict=True):
+        if judged.name in weights:
+            outcomes = _outcomes(judged, systems)
+            outcomes -= outcomes.mean(axis=1, keepdims=True)
+            moves[:, positions] += outcomes * (100 * weights[judged.name] / len(positions))
+    return moves
+
+
+def average_tests(
+    pools: Sequence[Pool], seeds: Mapping[str, Sequence[str]], weights: Mapping[str, float], seed: int
 ) -> pd.DataFrame:
-    """A paired bootstrap of macro accuracy that resamples items within each language."""
-    if len(groups) < 2:
-        return pd.DataFrame(columns=["a", "b", "difference", "low", "high", "p", "p_holm"])
-    observed, resampled = np.zeros(len(groups)), np.zeros((SAMPLES, len(groups)))
-    for position, judged in enumerate(languages):
-        outcomes = _outcomes(judged, group_of, groups)
-        observed += 100 / len(languages) * outcomes.mean(axis=1, dtype=float)
-        resampled += 100 / len(languages) * _resampled_means(outcomes, seed * len(languages) + position)
-    parts = []
-    for a, name in enumerate(groups[:-1]):
-        differences = resampled[:, [a]] - resampled[:, a + 1 :]
-        low, high = percentile_interval(differences)
-        part = {"a": name, "b": groups[a + 1 :], "difference": observed[a] - observed[a + 1 :]}
-        parts.append(pd.DataFrame(part | {"low": low, "high": high, "p": bootstrap_p(differences)}))
-    tests = pd.concat(parts, ignore_index=True)
-    return tests.assign(p_holm=holm(tests["p"]))
+    """A paired bootstrap of a weighted average of accuracies, which resamples the items of each language.
+
+    `low` and `high` exclude 0 where p < 0.05, and `low_holm` and `high_holm` where `p_holm` is.
+    """
+    if len(seeds) < 2:
+        return pd.DataFrame(columns=_TESTS)
+    names, systems = np.array(list(seeds), dtype=object), list(seeds.values())
+    observed = sum(
+        100 * weights[judged.name] * _outcomes(judged, systems).mean(axis=1)
+        for pool in pools
+        for judged in pool.datasets
+    )
+    a, b = np.triu_indices(len(names), 1)
+    differences = _differences(pools, systems, weights, np.asarray(observed), seed)
+    p = differences.p()
+    low, high = differences.interval(np.full(len(p), SIGNIFICANT))
+    low_holm, high_holm = differences.interval(holm_levels(p, SIGNIFICANT))
+    columns = names[a], names[b], differences.observed, low, high, p, holm(p), low_holm, high_holm
+    return pd.DataFrame(dict(zip(_TESTS, columns, strict=True)))
 
 
-def _resampled_means(outcomes: NDArray[np.float32], seed: int) -> Floats:
-    """Samples x groups."""
-    # Identical systems are drawn once, so that their difference is exactly 0.
-    copies = pd.factorize(np.array([row.tobytes() for row in outcomes], dtype=object))[0]
-    outcomes = outcomes[np.unique(copies, return_index=True)[1]]
-    n = outcomes.shape[1]
-    random = np.random.default_rng(seed)
-    if (
-        len(pd.unique(np.einsum("g,gi->i", random.random(len(outcomes)), outcomes)))
-        <= _MOST_DISTINCT_OUTCOMES
-    ):
-        return bootstrap_sums(outcomes.T, SAMPLES, seed)[:, copies] / n
-    covariance = np.atleast_2d(np.cov(outcomes, bias=True)) / n
-    means = outcomes.mean(axis=1, dtype=float)
-    return random.multivariate_normal(means, covariance, SAMPLES, check_valid="ignore", method="eigh")[
-        :, copies
-    ]
+def _differences(
+    pools: Sequence[Pool],
+    systems: Sequence[Sequence[str]],
+    weights: Mapping[str, float],
+    observed: Floats,
+    seed: int,
+) -> Differences:
+    a, b = np.triu_indices(len(systems), 1)
+    covariance, distinct, kept = np.zeros((len(systems), len(systems))), 0, []
+    mixer = np.random.default_rng(0).random(len(systems))
+    for pool in pools:
+        moves = deviations(pool, systems, weights)
+        covariance += moves @ moves.T
+        if distinct <= _MOST_DISTINCT_OUTCOMES:
+            kept.append(moves.round(12))  # so that rounding cannot tell equal outcomes apart
+            distinct += len(pd.unique((mixer @ kept[-1]).round(12)))
+    spread = np.sqrt(np.maximum(0, covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]))
+    if distinct > _MOST_DISTINCT_OUTCOMES or len(a) > _MOST_RESAMPLED_PAIRS:
+        return Differences(observed[a] - observed[b], spread)
+    samples = observed + sum(
+        bootstrap_sums(moves.T, SAMPLES, seed * len(pools) + position) for position, moves in enumerate(kept)
+    )
+    return Differences(observed[a] - observed[b], spread, samples[:, a] - samples[:, b])
 
 
-def rank_systems(languages: Sequence[Judged], group_of: Mapping[str, str], seed: int) -> pd.DataFrame:
+def leader_tests(board: pd.DataFrame, tests: pd.DataFrame, method: str) -> pd.DataFrame:
+    """The first of a leaderboard against each other system, from corrected tests of all pairs."""
+    columns = ["leader", "system", "difference", "low", "high", "p", "significant", "test"]
+    if len(board) < 2 or not board["complete"].iloc[0]:
+        return pd.DataFrame(columns=columns)
+    leader, best = board["system"].iloc[0], board["score"].iloc[0]
+    found = {}
+    for a, b, low, high, p in tests.reindex(columns=["a", "b", "low_holm", "high_holm", "p_holm"]).to_numpy():
+        found[a, b], found[b, a] = (low, high, p), (-high, -low, p)
+    rows = []
+    for system, score in zip(board["system"][1:], board["score"][1:], strict=True):
+        low, high, p = found.get((leader, system), (np.nan, np.nan, np.nan))
+        test = method if (leader, system) in found else ""
+        rows.append((leader, system, best - score, low, high, p, bool(p < SIGNIFICANT), test))
+    return pd.DataFrame(rows, columns=columns)
+
+
+def rank_systems(languages: Sequence[Judged], seeds: Mapping[str, Sequence[str]], seed: int) -> pd.DataFrame:
     """Per language, the systems not significantly worse than the best share rank 1, and so on down."""
     rows = []
     for judged in languages:
-        groups = list(dict.fromkeys(group_of[name] for name in judged.systems))
-        outcomes = _outcomes(judged, group_of, groups).astype(float)
+        groups = [name for name, own in seeds.items() if own[0] in judged.systems]
+        if not groups:
+            continue
+        outcomes = _outcomes(judged, [seeds[name] for name in groups])
         means, products = outcomes.mean(axis=1), outcomes @ outcomes.T / outcomes.shape[1]
         unranked = np.argsort(-means, kind="stable").tolist()
         while unranked:

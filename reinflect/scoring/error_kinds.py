@@ -16,8 +16,8 @@ from rapidfuzz.distance import Postfix, Prefix
 from reinflect.corpus import words
 from reinflect.morphology.alignment import align
 from reinflect.morphology.patterns import pattern, show_pattern
-from reinflect.scoring.rules import Rule
-from reinflect.scoring.training import Training
+from reinflect.scoring.marking.attested import Attested
+from reinflect.scoring.marking.rules import Rule
 
 CLASSES = ("target", "silly", "allomorphy", "spelling")
 
@@ -28,7 +28,7 @@ class Mistake(NamedTuple):
     prediction: str
     gold_is_placeholder: bool
     agreeing: int  # how many unlike systems agree on this form, if they are a consensus
-    training: Training | None
+    training: Attested | None
     # Codes and rows in train, or -1. The rows have the prediction's pattern.
     lemma_code: int
     bundle_code: int
@@ -238,10 +238,10 @@ KINDS = (
 )
 
 
-def classify(errors: pd.DataFrame, training: Training | None, rule: Rule) -> pd.DataFrame:
+def classify(errors: pd.DataFrame, training: Attested | None, rule: Rule) -> pd.DataFrame:
     """error_class, error_kind and evidence for rows of lemma, tags, gold, prediction and agreeing."""
     lemmas, golds, forms = (
-        list(map(rule.word, errors[column].tolist())) for column in ("lemma", "gold", "prediction")
+        rule.normal(words.column(errors, column)).to_pylist() for column in ("lemma", "gold", "prediction")
     )
     in_train = [np.full(len(errors), -1)] * 4
     if training:
@@ -274,6 +274,6 @@ def classify(errors: pd.DataFrame, training: Training | None, rule: Rule) -> pd.
         {
             "error_class": pd.Categorical.from_codes(class_of_kind[codes], CLASSES),
             "error_kind": pd.Categorical.from_codes(codes, [kind.name for kind in KINDS]),
-            "evidence": pd.array(evidences, dtype="str"),
+            "evidence": pd.array(rule.readable(evidences), dtype="str"),
         }
     )

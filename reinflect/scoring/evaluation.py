@@ -11,6 +11,7 @@ from reinflect.corpus.tasks.phases import given_phases, place_languages
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.progress import log, progress
+from reinflect.scoring.facts import SystemFacts
 from reinflect.scoring.inputs import (
     Gold,
     Predictions,
@@ -22,8 +23,8 @@ from reinflect.scoring.inputs import (
 )
 from reinflect.scoring.judging import Judged, judge
 from reinflect.scoring.labels import read_labels
+from reinflect.scoring.marking.rules import Rule
 from reinflect.scoring.results import Evaluation
-from reinflect.scoring.rules import DEFAULT, EXACT
 
 __all__ = ["BASELINES_2021", "Evaluation", "evaluate"]
 
@@ -45,6 +46,7 @@ def evaluate(
     labels: PathLike | Sequence[PathLike] = (),
     reading: Reading = Reading(),
     predictions_reading: Reading | None = None,
+    facts: Mapping[str, SystemFacts] | None = None,
     seed: int = 0,
 ) -> Evaluation:
     """Judge every prediction. `gold`, `train` and each prediction are a file, a folder or a DataFrame.
@@ -77,7 +79,7 @@ def evaluate(
 
     assignment = None if phases is None else given_phases(phases, reading.encoding)
     classes = read_labels([labels] if isinstance(labels, str | OsPath) else labels, reading.encoding)
-    rule = EXACT if exact else DEFAULT
+    rule = Rule(exact)
     judged: list[Judged] = []
     scored = [test for test in tests if test.predictions]
     with progress("Scoring", len(scored)) as update:
@@ -87,7 +89,8 @@ def evaluate(
     evaluation = Evaluation(
         judged=tuple(judged),
         systems=tuple(systems),
-        exact=exact,
+        rule=rule,
+        facts=facts or {},
         placements=place_languages(task, {one.name: len(one.items) for one in judged}, assignment),
         references=references,
         unscored_languages=tuple(test.name for test in tests if not test.predictions),

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 
@@ -14,14 +15,15 @@ from reinflect.corpus.predictions import read_predictions
 from reinflect.corpus.tables.reader import Reading, Source, read, source_name
 from reinflect.corpus.tables.writer import encode_rows
 from reinflect.corpus.words import spelled_out
-from reinflect.scoring.consensus import count_agreeing
 from reinflect.scoring.error_kinds import classify
 from reinflect.scoring.inputs import TestSet, seed_group
 from reinflect.scoring.labels import apply_labels
-from reinflect.scoring.matching import AnswerKey, Marks
-from reinflect.scoring.rules import DEFAULT, EXACT, Rule
-from reinflect.scoring.slices import COLUMNS, paradigm_codes, slice_items
-from reinflect.scoring.training import Training
+from reinflect.scoring.marking.attested import Attested
+from reinflect.scoring.marking.consensus import count_agreeing
+from reinflect.scoring.marking.matching import AnswerKey, Marks
+from reinflect.scoring.marking.rules import Rule
+from reinflect.scoring.marking.traits import Traits
+from reinflect.scoring.slices import COLUMNS
 
 _EXAMPLES = 3
 
@@ -43,6 +45,8 @@ class Judged:
 
     name: str
     language: str
+    condition: str  # its training size, if the language has several
+    split: int | None  # which of several seeded splits
     systems: list[str]
     items: pd.DataFrame  # lemma, tags, gold, paradigm, and a column for each slice
     correct: NDArray[np.bool_]  # systems x items
@@ -111,9 +115,8 @@ def judge(
     labels: Mapping[str, str],
 ) -> Judged:
     gold, answered = _read_gold(test.gold, reading)
-    kept = np.flatnonzero(answered & ~gold.duplicated(["lemma", "form", "tags"]).to_numpy())
-    answers = AnswerKey(gold, kept, rule)
-    other_answers = AnswerKey(gold, kept, DEFAULT if rule is EXACT else EXACT)
+    answers, other_answers = (AnswerKey(gold, answered, either) for either in (rule, rule.opposite))
+    kept = answers.kept
     systems = list(test.predictions)
     correct = np.ones((len(systems), len(kept)), dtype=bool)
     marks, coverage = [], []
@@ -122,24 +125,27 @@ def judge(
         predicted = read_predictions(source, gold, place, output_reading)
         marks.append(answers.mark(predicted, place))
         correct[position, marks[-1].wrong] = False
-        coverage.append(_coverage(answers, predicted, marks[-1], other_answers.mark(predicted)))
+        by_other_rule = len(other_answers.kept) - len(other_answers.mark(predicted).wrong)
+        coverage.append(_coverage(answers, predicted, marks[-1], by_other_rule))
 
     train = pd.concat([read(source, reading) for source in test.train]) if test.train else None
-    training = None if train is None else Training(train, rule)
+    training = None if train is None else Attested(train, rule)
     words = gold.iloc[kept].reset_index(drop=True)[["lemma", "tags", "form"]].rename(columns={"form": "gold"})
-    slices = slice_items(answers, training, _all_failed(correct, systems, references))
+    traits = Traits(answers, training, _all_failed(correct, systems, references))
     departures = _departures(words, marks, correct, systems, training, rule)
     return Judged(
         name=test.name,
         language=test.language,
+        condition=test.name.removeprefix(test.language).strip("-_"),
+        split=None,
         systems=systems,
-        items=pd.concat([words, slices], axis=1).assign(paradigm=paradigm_codes(answers)),
+        items=words.assign(**traits.slice_columns(), paradigm=traits.paradigms),
         correct=correct,
         departures=apply_labels(departures, words, test.name, labels),
         coverage=coverage,
         train_size=None if train is None else len(train),
-        keys_in_train=0 if training is None else int(training.has_keys(words).sum()),
-        repeated_rows=int(answered.sum()) - len(kept),
+        keys_in_train=0 if training is None else int(traits.key_seen.sum()),
+        repeated_rows=len(answers.answered) - len(kept),
         gold_digest=digest(encode_rows(gold)),
         train_digest=b"" if train is None else digest(encode_rows(train)),
     )
@@ -159,7 +165,7 @@ def digest(blocks: Iterable[bytes]) -> bytes:
     return hashlib.sha256(b"".join(blocks)).digest()
 
 
-def _coverage(answers: AnswerKey, predicted: pd.DataFrame, marks: Marks, by_other_rule: Marks) -> Coverage:
+def _coverage(answers: AnswerKey, predicted: pd.DataFrame, marks: Marks, by_other_rule: int) -> Coverage:
     def examples(table: pd.DataFrame, rows: NDArray[np.integer]) -> list[str]:
         shown = (table.iloc[row] for row in rows[:_EXAMPLES])
         return [f"line {row['line']}: {spelled_out(row['lemma'])} ({row['tags']})" for row in shown]
@@ -169,7 +175,7 @@ def _coverage(answers: AnswerKey, predicted: pd.DataFrame, marks: Marks, by_othe
         extra=len(marks.extra),
         missing_examples=examples(answers.gold, answers.kept[marks.missing]),
         extra_examples=examples(predicted, marks.extra),
-        correct_by_other_rule=len(answers.kept) - len(by_other_rule.wrong),
+        correct_by_other_rule=by_other_rule,
     )
 
 
@@ -189,12 +195,12 @@ def _departures(
     marks: list[Marks],
     correct: NDArray[np.bool_],
     names: list[str],
-    training: Training | None,
+    training: Attested | None,
     rule: Rule,
 ) -> pd.DataFrame:
-    systems = np.repeat(np.arange(len(marks)), [len(mark.departing) for mark in marks])
-    items = np.concatenate([mark.departing for mark in marks])
-    form_codes, forms = pd.factorize(pd.array([form for mark in marks for form in mark.forms], dtype="str"))
+    systems = np.repeat(np.arange(len(marks)), [len(mark.differing) for mark in marks])
+    items = np.concatenate([mark.differing for mark in marks])
+    form_codes, forms = pd.factorize(pd.array(pa.concat_arrays([mark.forms for mark in marks]), dtype="str"))
     wrong = ~correct[systems, items]
     # Systems often make the same mistake, which is classified once.
     mistakes, distinct = pd.factorize(form_codes[wrong] * len(words) + items[wrong])

@@ -1,6 +1,7 @@
 """Intervals and significance tests. They work on counts, so their cost does not grow with the test set."""
 
 import math
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
@@ -10,6 +11,7 @@ Floats = NDArray[np.float64]
 
 CONFIDENCE = 0.95
 SAMPLES = 10_000
+_TIE = 1e-7  # a difference this small is rounding
 
 
 def wilson_interval(
@@ -53,6 +55,41 @@ def holm(p_values: ArrayLike) -> Floats:
     return adjusted
 
 
+def holm_levels(p_values: ArrayLike, level: float) -> Floats:
+    """The level at which Holm's method tests each p: it is under that just where `holm` is under `level`."""
+    p = np.asarray(p_values, dtype=float)
+    rank = np.argsort(np.argsort(p, kind="stable"))
+    return level / (len(p) - np.minimum(rank, (holm(p) < level).sum()))
+
+
+@dataclass(frozen=True)
+class Differences:
+    """Several differences, whose p-values and intervals come from one distribution and so always agree.
+
+    That is the bootstrap's, if there are `samples` (along the first axis), and else its normal limit.
+    """
+
+    observed: Floats
+    spread: Floats  # standard errors
+    samples: Floats | None = None
+
+    def p(self) -> Floats:
+        if self.samples is not None:
+            return bootstrap_p(self.samples)
+        z = np.where(np.abs(self.observed) > _TIE, np.abs(self.observed) / np.maximum(self.spread, _TIE), 0)
+        return np.vectorize(math.erfc)(z / math.sqrt(2))
+
+    def interval(self, levels: Floats) -> tuple[Floats, Floats]:
+        """For each difference, the interval that excludes 0 just where its p is under its level."""
+        if self.samples is None:
+            half = -np.vectorize(NormalDist().inv_cdf)(levels / 2) * self.spread
+            return self.observed - half, self.observed + half
+        ordered, columns = np.sort(self.samples, axis=0), np.arange(len(levels))
+        ordered[np.abs(ordered) <= _TIE] = 0
+        outside = np.maximum(0, np.ceil(levels * (len(ordered) + 1) / 2).astype(int) - 2)
+        return ordered[outside, columns], ordered[-1 - outside, columns]
+
+
 def percentile_interval(resampled: ArrayLike, confidence: float = CONFIDENCE) -> tuple[Floats, Floats]:
     """The central interval of a statistic's bootstrap samples, which lie along the first axis."""
     low, high = np.quantile(np.asarray(resampled), [(1 - confidence) / 2, (1 + confidence) / 2], axis=0)
@@ -66,12 +103,11 @@ def bootstrap_p(differences: ArrayLike) -> Floats:
     takes over, or no difference could survive a correction for hundreds of tests.
     """
     resampled = np.asarray(differences)
-    tie = 1e-9
-    rarer_side = np.minimum((resampled <= tie).sum(axis=0), (resampled >= -tie).sum(axis=0))
+    rarer_side = np.minimum((resampled <= _TIE).sum(axis=0), (resampled >= -_TIE).sum(axis=0))
     p = np.minimum(1.0, 2 * (rarer_side + 1) / (len(resampled) + 1))
     spread = resampled.std(axis=0)
-    tail = np.vectorize(math.erfc)(np.abs(resampled.mean(axis=0)) / np.maximum(spread, tie) / math.sqrt(2))
-    return np.where((rarer_side == 0) & (spread > tie), np.minimum(p, tail), p)
+    tail = np.vectorize(math.erfc)(np.abs(resampled.mean(axis=0)) / np.maximum(spread, _TIE) / math.sqrt(2))
+    return np.where((rarer_side == 0) & (spread > _TIE), np.minimum(p, tail), p)
 
 
 def bootstrap_sums(rows: ArrayLike, samples: int = SAMPLES, seed: int = 0) -> Floats:

@@ -12,7 +12,6 @@ CASES = [
     ("missing", "jump|jumped|V;PST", "", "no form"),
     ("unicode_only", "jump|jumped\u200e|V;PST", "jumped", "U+200E"),
     ("unicode_only", "give up|gave\u00a0up|V;PST", "gave up", "U+00A0"),
-    ("suspect_gold", "must|--|V;PST", "musted", "placeholder"),
     ("suspect_gold", "must|this verb has no past form|V;PST", "musted", "prose"),
     ("case_or_spacing", "Cat|Cats|N;PL", "cats", "case"),
     ("case_or_spacing", "give up|gave up|V;PST", "gaveup", "spaces"),
@@ -57,6 +56,11 @@ def test_a_normalisation_difference_is_an_error_only_under_the_exact_rule(write)
     files = write("fra.gold", "caf\u00e9|caf\u00e9s|N;PL"), write("out", "cafe\u0301s")
     assert evaluate(*files).errors.empty
     assert evaluate(*files, exact=True).errors["error_kind"].tolist() == ["unicode_only"]
+
+
+def test_a_placeholder_is_suspect_gold_under_the_exact_rule(write):
+    files = write("eng.gold", "must|--|V;PST", "dog|dogs|N;PL"), write("out", "musted", "dogs")
+    assert evaluate(*files, exact=True).errors["error_kind"].tolist() == ["suspect_gold"]
 
 
 @pytest.mark.parametrize(

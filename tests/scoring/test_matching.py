@@ -63,7 +63,7 @@ def test_an_empty_form_is_wrong_but_not_a_missing_row(score):
         (["walk|walked|VERB;PAST", "cat|cats|N;PLUR"], {}, "tags differ"),
         (["walked|walk|V;PST", "cats|cat|N;PL"], {}, "swapped"),
         (["walk|walks|N;PL", "cat|catted|V;PST"], {}, "dev or test"),
-        (["walk|walked|PST;V", "cat|cats|PL;N"], {"exact": True}, "without --exact"),
+        (["walk|walked|PST;V", "cat|cats|PL;N"], {"exact": True}, "without `exact=True`"),
     ],
 )
 def test_almost_no_matching_key_is_an_error_that_says_why(score, predicted, options, why):
@@ -129,7 +129,7 @@ def test_a_test_key_in_train_gives_a_warning_with_the_count(score, write, caplog
 @settings(max_examples=25)
 @given(st.data())
 def test_any_order_and_any_omissions_score_as_a_dictionary_lookup_would(data):
-    words = st.text("ab ", min_size=1, max_size=3).filter(str.strip)
+    words = st.text("ab ", min_size=1, max_size=3).filter(lambda word: word == word.strip())
     keys = st.tuples(words, st.sampled_from(["N;SG", "N;PL", "V;PST"]))
     gold = data.draw(st.dictionaries(keys, words, min_size=1, max_size=12))
     answered = data.draw(st.permutations(list(gold)))[: data.draw(st.integers(1, len(gold)))]

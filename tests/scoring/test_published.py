@@ -38,8 +38,8 @@ def test_the_papers_multiword_table(compared):
     ]
 
 
-def test_the_default_rule_changes_ten_official_cells(task_2021):
-    assert (task_2021.scores["correct"] != task_2021.scores["correct_by_other_rule"]).sum() == 10
+def test_the_default_rule_changes_twelve_official_cells(task_2021):
+    assert (task_2021.scores["correct"] != task_2021.scores["correct_by_other_rule"]).sum() == 12
 
 
 def test_the_2022_teams_score_as_a_line_by_line_comparison_does(real_data):

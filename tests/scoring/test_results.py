@@ -12,22 +12,6 @@ from statsmodels.stats.multitest import multipletests
 from reinflect.scoring.evaluation import evaluate
 
 
-@pytest.fixture
-def scored(write, tmp_path):
-    """Takes each language's size, and for each system the positions that it gets right in each language."""
-
-    def run(sizes, systems, **options):
-        for language, n in sizes.items():
-            write(f"gold/{language}.test", *(f"w{at}|w{at}s|N;PL" for at in range(n)))
-        for system, languages in systems.items():
-            for language, right in languages.items():
-                forms = (f"w{at}s" if at in right else f"w{at}" for at in range(sizes[language]))
-                write(f"{system}/{language}.txt", *forms)
-        return evaluate(tmp_path / "gold", {name: tmp_path / name for name in systems}, **options)
-
-    return run
-
-
 def test_macro_averages_languages_and_micro_items(scored):
     board = scored({"aa": 10, "bb": 30}, {"s": {"aa": range(10), "bb": range(15)}}).leaderboard.iloc[0]
     assert (board.macro, board.micro) == (75, 62.5)
@@ -86,7 +70,7 @@ def test_the_macro_test_agrees_with_resampling_items_and_gives_1_for_twins(score
     assert ours.difference == pytest.approx(sum(50 * gap.mean() for gap in gaps))
     assert [ours.low, ours.high] == pytest.approx(np.percentile(resampled, [2.5, 97.5]).tolist(), abs=0.35)
     assert ours.p == pytest.approx(2 * min((resampled <= 0).mean(), (resampled >= 0).mean()), abs=0.05)
-    assert tests.loc["a", "twin"].tolist() == pytest.approx([0, 0, 0, 1, 1], abs=1e-9)
+    assert tests.loc["a", "twin"].tolist() == pytest.approx([0, 0, 0, 1, 1, 0, 0], abs=1e-9)
 
 
 def test_systems_not_significantly_worse_share_a_rank_and_firsts_order_them(scored):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from reinflect.scoring.rules import Integers
+from reinflect.scoring.marking.rules import Integers
 
 _FEWEST_UNLIKE_SYSTEMS = 3
 

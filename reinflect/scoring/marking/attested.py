@@ -7,27 +7,25 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from reinflect.corpus import words
 from reinflect.morphology.alignment import align
 from reinflect.morphology.patterns import PatternIndex, code_points
-from reinflect.scoring.rules import Integers, Keys, Rule
+from reinflect.scoring.marking.rules import Integers, Keys, Rule
 
 _ROWS_FOR_ALTERNATIONS = 4000
 _LEMMAS_FOR_AN_ALTERNATION = 3
 
 
-class Training:
+class Attested:
     """Each index is built when it is first needed."""
 
     def __init__(self, table: pd.DataFrame, rule: Rule):
         self.table = table
         self.keys = Keys(table, rule)
-        self.lemmas = np.array(list(self.keys.lemmas), dtype=object)[self.keys.lemma_codes].tolist()
-        self.forms: list[str] = list(map(rule.word, table["form"].tolist()))
+        self.lemmas = np.array(self.keys.lemmas.to_pylist(), dtype=object)[self.keys.lemma_codes].tolist()
+        self.forms: list[str] = rule.normal(words.column(table, "form")).to_pylist()
         self.patterns = PatternIndex(self.lemmas, self.forms, self.keys.bundle_codes)
         self._paradigms: dict[int, dict[str, list[int]]] = {}
-
-    def has_keys(self, table: pd.DataFrame) -> pd.Series:
-        return pd.Series(self.keys.combine(*self.keys.parts(table))).isin(self.keys.codes)
 
     def rows_with_form(self, lemma_code: int, form: str) -> Sequence[int]:
         if lemma_code < 0:
@@ -54,7 +52,7 @@ class Training:
 
     @cached_property
     def alphabet(self) -> frozenset[str]:
-        return frozenset("".join(self.keys.lemmas)) | frozenset("".join(self.letter_pairs))
+        return frozenset("".join(self.keys.lemmas.to_pylist())) | frozenset("".join(self.letter_pairs))
 
     @cached_property
     def letter_pairs(self) -> frozenset[str]:

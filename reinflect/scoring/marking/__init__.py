@@ -1,0 +1,1 @@
+"""From gold, train and predictions to a verdict on each item."""

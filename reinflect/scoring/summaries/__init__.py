@@ -1,0 +1,1 @@
+"""The tables that an `Evaluation` counts from its judged items."""

@@ -1,0 +1,103 @@
+"""Right and wrong items, counted by system, data set and slice."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reinflect.scoring.error_kinds import CLASSES, KINDS
+from reinflect.scoring.judging import Judged
+from reinflect.scoring.marking.rules import Integers
+from reinflect.scoring.slices import SLICES
+
+
+def score_rows(judged: Judged) -> list[dict[str, object]]:
+    wrong, size = judged.wrong, len(judged.systems)
+    systems = wrong["system"].to_numpy()
+    distance = np.bincount(systems, wrong["distance"].to_numpy(), size)
+    labelled = np.bincount(systems[wrong["labelled"].to_numpy()], minlength=size)
+    counts: dict[str, np.ndarray] = {}
+    for column, names in ("error_class", CLASSES), ("error_kind", [kind.name for kind in KINDS]):
+        cells = np.bincount(systems * len(names) + wrong[column].array.codes, minlength=size * len(names))
+        prefix = "" if column == "error_class" else "kind_"
+        counts |= {prefix + name: cells[code :: len(names)] for code, name in enumerate(names)}
+    paradigms = judged.items["paradigm"].to_numpy()
+    return [
+        {
+            "system": name,
+            "language": judged.name,
+            "n": len(paradigms),
+            "correct": int(right.sum()),
+            "levenshtein": distance[system] / len(paradigms),
+            "missing": coverage.missing,
+            "extra": coverage.extra,
+            "correct_by_other_rule": coverage.correct_by_other_rule,
+            "paradigms": paradigms.max() + 1,
+            "paradigms_correct": paradigms.max() + 1 - len(pd.unique(paradigms[~right])),
+            "labelled": labelled[system],
+            **{column: values[system] for column, values in counts.items()},
+        }
+        for system, (name, right, coverage) in enumerate(
+            zip(judged.systems, judged.correct, judged.coverage, strict=True)
+        )
+    ]
+
+
+def slice_rows(datasets: Sequence[Judged]) -> pd.DataFrame:
+    """system, language, slice, value, n, correct."""
+    parts = []
+    for judged in datasets:
+        names, values, n, wrong = count_slices(judged.items, ~judged.correct)
+        systems = len(judged.systems)
+        parts.append(
+            {
+                "system": np.repeat(np.array(judged.systems, dtype=object), len(n)),
+                "language": np.full(systems * len(n), judged.name, dtype=object),
+                "slice": np.tile(np.array(names, dtype=object), systems),
+                "value": np.tile(np.array(values, dtype=object), systems),
+                "n": np.tile(n, systems),
+                "correct": (n - wrong).ravel(),
+            }
+        )
+    return pd.DataFrame({key: np.concatenate([part[key] for part in parts]) for key in parts[0]})
+
+
+def count_slices(
+    items: pd.DataFrame, marked: NDArray[np.bool_]
+) -> tuple[list[str], list[str], Integers, Integers]:
+    """Every value of every slice: the slice, the value, its size, and how many each row of `marked` marks."""
+    names, values, counts = [], [], []
+    for name, own, counted in _by_slice(items, marked):
+        names += [name] * len(own)
+        values += own
+        counts.append(counted)
+    table = np.hstack(counts)
+    return names, values, table[0], table[1:]
+
+
+def _by_slice(items: pd.DataFrame, marked: NDArray[np.bool_]) -> Iterator[tuple[str, list[str], Integers]]:
+    rows, positions = np.nonzero(marked)
+    for record in SLICES.values():
+        column = items[record.column].array
+        values = column.categories.tolist()
+        # Slot 0 collects the items outside the slice.
+        slots, width = column.codes.astype(np.int64) + 1, len(values) + 1
+        hits = np.bincount(rows * width + slots[positions], minlength=len(marked) * width)
+        counts = np.vstack([np.bincount(slots, minlength=width), hits.reshape(-1, width)])[:, 1:]
+        if record.parts is None:
+            yield record.name, values, counts
+        else:
+            yield record.name, *_by_part(values, counts, record.parts)
+
+
+def _by_part(
+    wholes: Sequence[str], counts: Integers, parts: Callable[[str], Iterable[str]]
+) -> tuple[list[str], Integers]:
+    holders: dict[str, list[int]] = {}
+    for position, whole in enumerate(wholes):
+        for part in set(parts(whole)):
+            holders.setdefault(part, []).append(position)
+    names = sorted(holders)
+    sums = np.array([counts[:, holders[name]].sum(axis=1) for name in names], dtype=np.int64)
+    return names, sums.reshape(len(names), len(counts)).T

@@ -1,0 +1,81 @@
+"""Data sets that share test items, as the training sizes and the splits of one language do.
+
+A shared item is one piece of evidence, however many data sets ask for it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reinflect.scoring.judging import Judged
+from reinflect.scoring.marking.rules import Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    datasets: Sequence[Judged]
+    positions: Sequence[Integers]  # of each data set's items among the pool's distinct items
+    size: int
+
+    @property
+    def shared(self) -> float:
+        """The share of their items that two of its data sets have in common, on average."""
+        count = len(self.datasets)
+        if count == 1:
+            return 0.0
+        weights = np.concatenate([np.full(len(own), len(own) ** -0.5) for own in self.positions])
+        together = np.bincount(np.concatenate(self.positions), weights)
+        return float(np.clip((together @ together - count) / (count * (count - 1)), 0, 1))
+
+
+@dataclass(frozen=True)
+class Extent:
+    """How much was scored. Its text is for captions."""
+
+    languages: int
+    datasets: int
+    items: int  # each shared item once
+
+    def __str__(self) -> str:
+        sets = f" in {self.datasets:,} data sets" if self.datasets > self.languages else ""
+        return f"{_counted(self.languages, 'language')}{sets} ({_counted(self.items, 'item')})"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def find_pools(datasets: Sequence[Judged]) -> list[Pool]:
+    """The data sets of one language form a pool, with any that have the same gold under another name."""
+    owner: dict[str | bytes, int] = {}
+    pool_of = np.arange(len(datasets))
+    for position, judged in enumerate(datasets):
+        for mark in (judged.language, judged.gold_digest):
+            pool_of[pool_of == pool_of[position]] = pool_of[owner.setdefault(mark, position)]
+    return [_pool([datasets[at] for at in np.flatnonzero(pool_of == pool)]) for pool in pd.unique(pool_of)]
+
+
+def _pool(datasets: list[Judged]) -> Pool:
+    sizes = [len(judged.items) for judged in datasets]
+    if len({(judged.gold_digest, len(judged.items)) for judged in datasets}) == 1:
+        return Pool(datasets, [np.arange(sizes[0])] * len(datasets), sizes[0])
+    keys = ["lemma", "tags", "gold"]
+    items = pd.concat([judged.items[keys] for judged in datasets])
+    positions = items.groupby(keys, sort=False).ngroup().to_numpy()
+    return Pool(datasets, np.split(positions, np.cumsum(sizes)[:-1]), int(positions.max()) + 1)
+
+
+def describe_datasets(datasets: Sequence[Judged], pools: Sequence[Pool]) -> pd.DataFrame:
+    """By each data set's name: code (its language), condition, split, train_size, n, pool and shared."""
+    pooled = {}
+    for number, pool in enumerate(pools):
+        pooled |= dict.fromkeys((judged.name for judged in pool.datasets), (number, pool.shared))
+    rows = [
+        (one.language, one.condition, one.split or 0, one.train_size, len(one.items), *pooled[one.name])
+        for one in datasets
+    ]
+    columns = ["code", "condition", "split", "train_size", "n", "pool", "shared"]
+    names = pd.Index([judged.name for judged in datasets], name="language")
+    return pd.DataFrame(rows, names, columns).astype({"train_size": float})
