@@ -20,8 +20,8 @@ from pathlib import Path
 from reinflect.adpositions.markers.english import ground_of
 from reinflect.adpositions.markers.evaluation import score_cells, score_table
 from reinflect.adpositions.markers.extraction import Settings, extract, extract_from, format_bitext
-from reinflect.adpositions.markers.postprocessing import skeleton
 from reinflect.adpositions.markers.seeds import Seed, automatic_seed, derive_seeds
+from reinflect.adpositions.markers.stems import skeleton
 from reinflect.adpositions.markers.texts import Text, clean_reference, read_verses, split_verse
 from reinflect.adpositions.markers.tokens import NO_GROUND, ZERO
 from reinflect.files import read_text

@@ -203,7 +203,7 @@ def extract_from(english: Text, target: Text, seeds: Sequence[Seed], settings: S
     findings = _find(english, bitext, seeds, settings)
     allomorphs = {marker: [marker] for marker in seeds_by_marker(findings)}
     if settings.merge:
-        allomorphs = find_allomorphs(findings, seeds, settings.seed_type)
+        allomorphs = find_allomorphs(findings, seeds, settings.seed_type, bitext.stems)
         findings = relabel(findings, {form: label for label, forms in allomorphs.items() for form in forms})
     layers = find_layers(findings)
     if settings.layer:

@@ -1,6 +1,6 @@
 """Step 3: removing candidates that go with spatial phrases without marking them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,8 @@ from reinflect.adpositions.markers.candidates import WINDOW, Candidate, Windows,
 from reinflect.adpositions.markers.equivalents import Translator, verses_by_word
 from reinflect.adpositions.markers.grounds import Grounds
 from reinflect.adpositions.markers.lexicon import DYNAMICITY
-from reinflect.adpositions.markers.texts import Ints
+from reinflect.adpositions.markers.stems import ends_in, is_stacked
+from reinflect.adpositions.markers.texts import Bitext, Ints
 
 Bools = NDArray[np.bool_]
 
@@ -24,6 +25,8 @@ _MAX_ONE_NOUN, _MAX_ONE_NEIGHBOUR = 1 / 2, 1 / 3
 _MIN_ACCOMPANIED = 0.3
 # Few longer forms of an affix are tested, so p < 0.001 is enough.
 _LONGER_AFFIX = float(-np.log(1e-3))
+# Fewer different words than this do not show where they are cut.
+_MIN_HOSTS = 4
 
 
 def _context_words(grounds: Grounds, translator: Translator, prepositions: set[str]) -> list[int]:
@@ -142,6 +145,33 @@ def take_inventory(
             inventory.leading[candidate] = scores
             leader[has & free] = candidate
     return inventory
+
+
+def add_swallowed_affixes(inventory: Inventory, windows: Windows, grounds: Grounds, bitext: Bitext) -> None:
+    """Add the longer affixes that merely end like a marker, as Hungarian -ben 'in' ends like -en 'on'.
+
+    Counting cannot find them: the shorter one is on all their words, and so always scores better.
+    """
+    candidates, target = windows.candidates, bitext.target
+    hosts = defaultdict(set)
+    for noun in np.concatenate(grounds.translations[: len(grounds.seeds)]).tolist():
+        for candidate, token in windows.found[noun]:
+            hosts[candidate].add(target.vocabulary[target.word[token]])
+    affixes = [index for index, words in hosts.items() if len(words) >= _MIN_HOSTS]
+    markers = {*inventory.leading, *(longer for _, longer in inventory.longer)}
+    for index in sorted(affixes, key=lambda index: len(candidates[index].form)):
+        side, form = candidates[index]
+        inside = [
+            marker
+            for marker in markers - {index}
+            if candidates[marker].side == side and ends_in(form, candidates[marker].form)
+        ]
+        nearest = max((candidates[marker].form for marker in inside), key=len, default=None)
+        if nearest is None or is_stacked(form, nearest):
+            continue
+        if index in inventory.leading or bitext.stems.is_one_affix(form, nearest, hosts[index]):
+            inventory.longer.update((marker, index) for marker in inside)
+            markers.add(index)
 
 
 def contrast_scores(counts: Ints, groups: Bools, among: Bools, contrast_count: Ints) -> Floats:

@@ -1,7 +1,6 @@
 """Merging allomorphs, and sorting markers into the layers of complex adpositions."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations, product
@@ -14,9 +13,8 @@ from scipy.special import entr
 from reinflect.adpositions.markers.candidates import is_affix
 from reinflect.adpositions.markers.ruimte import Finding, Findings
 from reinflect.adpositions.markers.seeds import SEED_TYPES, Seed
+from reinflect.adpositions.markers.stems import Stems, is_stacked, skeleton
 
-# Accents, and the points of Hebrew and Arabic. The marks of Indic scripts are vowels, and stay.
-_DIACRITICS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670]")
 # Subsets of a feature's values are all tried, so only its commonest values take part.
 _MAX_VALUES = 5
 _MAX_LAYER_OVERLAP = 0.2
@@ -31,11 +29,6 @@ class Function(NamedTuple):
 
     best: tuple[frozenset[str], ...]
     shares: list[np.ndarray]
-
-
-def skeleton(marker: str) -> str:
-    """A marker without diacritics and without the hyphen of an affix."""
-    return unicodedata.normalize("NFC", _DIACRITICS.sub("", unicodedata.normalize("NFD", marker))).strip("-")
 
 
 def seeds_by_marker(findings: Findings) -> dict[str, set[int]]:
@@ -119,32 +112,35 @@ def _shows(whole: str, part: str, marker: str) -> bool:
     return whole.startswith(part) if marker.endswith("-") else whole == part
 
 
-def find_allomorphs(findings: Findings, seeds: Sequence[Seed], seed_type: str) -> dict[str, list[str]]:
+def find_allomorphs(
+    findings: Findings, seeds: Sequence[Seed], seed_type: str, stems: Stems
+) -> dict[str, list[str]]:
     """Each merged marker's forms, commonest first."""
     tokens = seeds_by_marker(findings)
     if not tokens:
         return {}
     functions = _Functions(seeds, list(findings), seed_type)
     function = {marker: functions.of(some) for marker, some in tokens.items()}
+
+    def joins(marker: str, forms: list[str], joint: Function) -> bool:
+        if any(skeleton(marker) == skeleton(form) for form in forms):
+            return True
+        alike = _function_alike(function[marker], joint) and _form_alike(marker, forms[0])
+        if not alike or not is_affix(marker) or any(is_stacked(marker, form) for form in forms):
+            return alike
+        return not any(stems.contrast(marker, form) for form in forms)
+
     agenda, merged = list(tokens), {}
     while agenda:
         forms = [agenda.pop(0)]
         joint = function[forms[0]]
-        while joining := next(
-            (other for other in agenda if _joins(other, function[other], forms, joint)), None
-        ):
+        while joining := next((other for other in agenda if joins(other, forms, joint)), None):
             forms.append(joining)
             agenda.remove(joining)
             joint = functions.of(set().union(*(tokens[form] for form in forms)))
         forms.sort(key=lambda form: -len(tokens[form]))
         merged[_label(forms, tokens)] = forms
     return merged
-
-
-def _joins(marker: str, function: Function, forms: list[str], joint: Function) -> bool:
-    if any(skeleton(marker) == skeleton(form) for form in forms):
-        return True
-    return _function_alike(function, joint) and _form_alike(marker, forms[0])
 
 
 def _label(forms: list[str], tokens: dict[str, set[int]]) -> str:

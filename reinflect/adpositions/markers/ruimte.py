@@ -61,6 +61,7 @@ def run_ruimte(
     inventory = filters.take_inventory(
         ranked, windows.candidates, present[:, ranked].toarray().T > 0, groups, meanings
     )
+    filters.add_swallowed_affixes(inventory, windows, grounds, translator.bitext)
     return _link(grounds, group_of, windows, inventory, scores, translator)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from reinflect.adpositions.markers.stems import Stems
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, read_text
 
@@ -177,6 +178,10 @@ class Bitext:
     row: dict[str, int]
     english: Tokens
     target: Tokens
+
+    @cached_property
+    def stems(self) -> Stems:
+        return Stems(self.target.vocabulary)
 
 
 def pair(english: Text, target: Text) -> Bitext:

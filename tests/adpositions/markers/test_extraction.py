@@ -210,3 +210,26 @@ def test_indonesian_has_the_papers_three_markers(real_data):
     bibles = real_data / "bibles"
     (result,) = extract(bibles / "eng-web.tsv.xz", bibles / "noncommercial/ind-ayt.tsv.xz")
     assert set(result.markers["marker"][:3]) == {"di", "dari", "ke"}
+
+
+@pytest.mark.parametrize(("shorter", "longer"), [("-en", "-ben"), ("ma-", "mar-")])
+def test_an_affix_is_not_filed_under_a_shorter_one_that_it_ends_in(corpus, write, shorter, longer):
+    """Both translate `in`, so only the stems can tell them apart."""
+    lines, expected = [], []
+    for number, line in enumerate(corpus.lines("suffixing")):
+        noun = line.split()[-1]
+        if corpus.prepositions.get(line.split("\t")[0]) == "in":
+            expected.append(longer if number % 3 else shorter)
+            line = line.removesuffix(noun) + expected[-1].replace("-", noun.removesuffix("da."))
+        lines.append(line)
+    (result,) = extract(corpus["english"], write("two.tsv", *lines))
+    assert list(result.tokens.query("preposition == 'in'")["markers"]) == expected
+
+
+def test_hungarian_has_its_nine_local_cases(real_data):
+    bibles = real_data / "bibles"
+    (result,) = extract(bibles / "eng-web.tsv.xz", bibles / "hun-karoli1908.tsv.xz")
+    case = {form: row.marker for row in result.markers.itertuples() for form in row.allomorphs}
+    pairs = ["ban ben", "ba be", "ból ből", "on en", "ra re", "ról ről", "tól től"]
+    assert all(len({case[f"-{form}"] for form in pair.split()}) == 1 for pair in pairs)
+    assert len({case[f"-{forms.split()[0]}"] for forms in [*pairs, "nál", "hoz"]}) == 9
