@@ -1,10 +1,11 @@
-"""How often the automatic error classes agree with linguists' labels.
+"""How far the automatic error classes agree with linguists, and how well a labelled sample estimates them.
 
     python eval/error_agreement.py DATA [--half development]
 
 DATA holds error-labels/fra.tsv (Kezerian, Wyner, Ansari and Yu 2024) and sigmorphon2023. The lemmas are
 split in two by a hash: the rules were written with the development half in view, never the held-out half.
-With sigmorphon2021 in DATA, it also puts the Amharic shares beside those of the 2021 paper's section 9.3.
+The simulation draws samples as `sample-errors` does, reveals their labels, and counts how often the
+intervals of `error_shares` hold the share that all the labels give.
 """
 
 import argparse
@@ -13,12 +14,15 @@ import logging
 import os
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from reinflect.corpus.tables.reader import read
 from reinflect.report.tables import Table, print_table
 from reinflect.scoring.error_kinds import CLASSES
 from reinflect.scoring.evaluation import evaluate
+from reinflect.scoring.labels import draw_by_kind
+from reinflect.scoring.summaries.error_shares import stratified_shares
 
 # `old_rule` fits no class, and no label means spelling.
 CLASS_OF_LABEL = {
@@ -28,10 +32,7 @@ CLASS_OF_LABEL = {
     "free_variation": "target",
     "silly": "silly",
 }
-AMHARIC_IN_THE_PAPER = {
-    "BME": {"target": 32.35, "allomorphy": 51.76},
-    "GUClasp": {"target": 24.08, "allomorphy": 62.65},
-}
+SAMPLE_SIZES = (50, 100, 150, 200, 300)
 
 
 def half_of(lemma: str) -> str:
@@ -50,7 +51,11 @@ def classified(data: Path) -> pd.DataFrame:
         errors = evaluate(gold, predicted, train=train).errors
         parts.append(run.merge(errors, on=["lemma", "tags", "gold", "prediction"], how="left"))
     errors = pd.concat(parts, ignore_index=True)
-    return errors.assign(half=errors["lemma"].map(half_of), agrees=errors["label"] == errors["error_class"])
+    return errors.assign(
+        half=errors["lemma"].map(half_of),
+        agrees=errors["label"] == errors["error_class"],
+        agrees_on_silly=(errors["label"] == "silly") == (errors["error_class"] == "silly"),
+    )
 
 
 def confusion(errors: pd.DataFrame, half: str) -> Table:
@@ -62,20 +67,40 @@ def confusion(errors: pd.DataFrame, half: str) -> Table:
         f"The {half} half: {len(errors)} errors on {errors['lemma'].nunique()} lemmas",
         ["Linguists' class", *CLASSES],
         [[label, *row] for label, row in zip(counts.index, counts.to_numpy().tolist(), strict=True)],
-        f"Agreement {100 * agreement:.1f}%, kappa {(agreement - chance) / (1 - chance):.2f}, mean by lemma "
-        f"{100 * errors.groupby('lemma')['agrees'].mean().mean():.1f}%. Always giving the commonest class "
-        f"would agree on {100 * errors['label'].value_counts().max() / len(errors):.1f}%.",
+        f"Silly against not silly agrees on {100 * errors['agrees_on_silly'].mean():.1f}%. All four classes "
+        f"agree on {100 * agreement:.1f}%, with kappa {(agreement - chance) / (1 - chance):.2f}.",
     )
 
 
-def amharic(task: Path) -> Table:
-    scores = evaluate(task, published=True, exact=True, languages=["amh"]).scores.set_index("system")
+def simulated(
+    errors: pd.DataFrame, labels: int, samples: int, population: int = 1
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each class, the percentage of intervals that hold the truth, and their mean width.
+
+    With `population`, the errors are repeated so often: a sample is then a small part of them.
+    """
+    errors = pd.concat([errors] * population, ignore_index=True)
+    kinds = pd.factorize(errors["error_kind"])[0]
+    true, automatic = (errors[name].map(CLASSES.index).to_numpy() for name in ("label", "error_class"))
+    truth = 100 * np.bincount(true, minlength=len(CLASSES)) / len(true)
+    held, widths = [], []
+    for seed in range(samples):
+        labelled = np.zeros(len(errors), dtype=bool)
+        labelled[draw_by_kind(kinds, labels, seed)] = True
+        _, low, high = stratified_shares(kinds, np.where(labelled, true, automatic), labelled)
+        held.append((low <= truth + 1e-9) & (truth <= high + 1e-9))
+        widths.append(high - low)
+    return 100 * np.mean(held, axis=0), np.mean(widths, axis=0)
+
+
+def coverage(errors: pd.DataFrame, samples: int = 1000) -> Table:
     rows = []
-    for system, paper in AMHARIC_IN_THE_PAPER.items():
-        counts = scores.loc[system, list(CLASSES)]
-        rows.append([f"{system}, ours", *(100 * counts / counts.sum()).tolist()])
-        rows.append([f"{system}, paper", *map(paper.get, CLASSES)])
-    return Table("Amharic errors by class (%)", ["System", *CLASSES], rows, decimals=1)
+    for population in (1, 10):
+        for labels in SAMPLE_SIZES:
+            held, widths = simulated(errors, labels, samples, population)
+            rows.append([population * len(errors), labels, *held.tolist(), widths.max()])
+    note = f"{samples:,} samples a row. Widest is the mean width, in points, of the class with the widest."
+    return Table("Intervals that hold the truth (%)", ["Errors", "Labels", *CLASSES, "Widest"], rows, note, 1)
 
 
 def main() -> None:
@@ -91,8 +116,7 @@ def main() -> None:
     print_table(confusion(errors, "development"))
     if arguments.half is None:
         print_table(confusion(errors, "held-out"))
-        if (arguments.data / "sigmorphon2021").is_dir():
-            print_table(amharic(arguments.data / "sigmorphon2021"))
+        print_table(coverage(errors))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import pandas as pd
 from reinflect.scoring.averages import with_accuracy
 from reinflect.scoring.error_kinds import CLASSES, KINDS
 from reinflect.scoring.results import Evaluation
+from reinflect.scoring.summaries.error_shares import automatic_shares
 
 FORMAT_VERSION = 1
 _ACCURACY = ["n", "correct", "accuracy", "low", "high"]
@@ -85,12 +86,18 @@ def _languages(evaluation: Evaluation) -> dict[str, Any]:
 
 def _systems(evaluation: Evaluation) -> dict[str, Any]:
     averages = {row["system"]: row for row in records(evaluation.averages)}
+    automatic = {row.pop("system"): row for row in records(automatic_shares(evaluation.scores))}
+    estimated: dict[str, dict[str, Any]] = {}
+    for row in records(evaluation.error_shares[["system", "error_class", "share", "low", "high"]]):
+        estimated.setdefault(row.pop("system"), {})[row.pop("error_class")] = row
     systems: dict[str, Any] = {
         name: {
             **{f"{mean}_accuracy": averages[name][mean] for mean in ("macro", "micro")},
             **{f"macro_{end}": averages[name][end] for end in ("low", "high")},
             **{key: averages[name][key] for key in ("micro_low", "micro_high", "complete")},
             "missing_languages": [judged.name for judged in evaluation.judged if name not in judged.systems],
+            "automatic_shares": automatic[name],
+            "error_shares": estimated.get(name),
             "languages": {},
         }
         for name in evaluation.systems

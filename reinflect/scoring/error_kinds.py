@@ -151,7 +151,12 @@ def _wrong_cell(m: Mistake) -> str | None:
 
 
 def _lemma_copied(m: Mistake) -> str | None:
-    return "the prediction is the lemma" if m.prediction == m.lemma else None
+    if m.prediction != m.lemma:
+        return None
+    # A lemma that ends as this cell's forms do may have been taken for a stem with the usual ending.
+    if m.training and m.lemma[-1:] == m.training.usual_last_letter(m.bundle_code):
+        return None
+    return "the prediction is the lemma"
 
 
 def _bare(word: str) -> str:
@@ -183,7 +188,19 @@ def _common_ends(m: Mistake) -> tuple[int, int]:
     return before, Postfix.similarity(m.gold[before:], m.prediction[before:])
 
 
+def _loses_what_train_loses(m: Mistake) -> bool:
+    """The prediction keeps the lemma up to an end, or from a beginning, that forms in train replace too."""
+    if not m.training:
+        return False
+    before, after = Prefix.similarity(m.lemma, m.prediction), Postfix.similarity(m.lemma, m.prediction)
+    if before >= after:
+        return 0 < before < len(m.lemma) and m.lemma[before:] in m.training.lost_endings
+    return after < len(m.lemma) and m.lemma[:-after] in m.training.lost_beginnings
+
+
 def _stem_changed(m: Mistake) -> str | None:
+    if _loses_what_train_loses(m):
+        return None
     pieces = align(m.lemma, m.gold)
     longest = max((length for _, _, length in pieces), default=0)
     before, after = _common_ends(m)

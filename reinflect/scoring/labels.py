@@ -14,12 +14,14 @@ from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, atomic_file
 from reinflect.scoring.error_kinds import CLASSES
 from reinflect.scoring.inputs import seed_group
+from reinflect.scoring.marking.rules import Integers
 
 IDENTITY = ["language", "lemma", "tags", "prediction"]
 _SHOWN = ["language", "lemma", "tags", "gold", "prediction"]
 _AUTOMATIC = ["error_class", "error_kind", "evidence"]
+_FIRST_OF_EACH_KIND = 2
 _GUIDE = (
-    ("Fill in the column label", "Leave it empty to keep the automatic class, and leave the id as it is."),
+    ("Fill in the column label", "Label every row, also where the automatic class is right. Leave the id."),
     ("target", "Gold is wrong, or is only one of several right forms."),
     ("silly", "A bizarre error, which no linguistic account explains."),
     ("allomorphy", "A real pattern of the language, applied to the wrong word or cell."),
@@ -58,7 +60,7 @@ def sample_errors(
     systems: Sequence[str] = (),
     languages: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """Up to n distinct mistakes, drawn evenly from the languages, each with the systems that made it."""
+    """Up to n distinct mistakes, drawn kind by kind, each with the systems that made it."""
     for column, wanted in ("system", systems), ("language", languages):
         present = errors[column].unique().tolist()
         for name in wanted:
@@ -72,11 +74,20 @@ def sample_errors(
             ]
     if errors.empty:
         raise ReinflectError("there are no errors to label")
-    distinct = errors.drop_duplicates(IDENTITY).sample(frac=1, random_state=seed)
-    turn = distinct.groupby("language").cumcount().to_numpy()
-    drawn = distinct.iloc[np.argsort(turn, kind="stable")[:n]]
+    distinct = errors.drop_duplicates(IDENTITY)
+    drawn = distinct.iloc[draw_by_kind(pd.factorize(distinct["error_kind"])[0], n, seed)]
     makers = errors.merge(drawn[IDENTITY]).groupby(IDENTITY)["system"].agg(", ".join).rename("systems")
     return drawn.join(makers, on=IDENTITY).sort_values(IDENTITY, ignore_index=True)
+
+
+def draw_by_kind(kinds: Integers, n: int, seed: int) -> Integers:
+    """Positions, at random within each kind: two of every kind, and then in proportion to their sizes."""
+    shuffled = np.random.default_rng(seed).permutation(len(kinds))
+    turn = pd.Series(shuffled).groupby(kinds[shuffled]).cumcount().to_numpy()
+    due = np.where(
+        turn < _FIRST_OF_EACH_KIND, turn - _FIRST_OF_EACH_KIND, turn / np.bincount(kinds)[kinds[shuffled]]
+    )
+    return shuffled[np.argsort(due, kind="stable")[:n]]
 
 
 def write_workbook(sample: pd.DataFrame, path: PathLike) -> None:

@@ -15,7 +15,7 @@ from reinflect.scoring.inputs import seed_group
 from reinflect.scoring.judging import Judged, digest
 from reinflect.scoring.marking.rules import Rule
 from reinflect.scoring.slices import SLICES
-from reinflect.scoring.summaries import counts, experiments, gaps
+from reinflect.scoring.summaries import counts, error_shares, experiments, gaps
 from reinflect.scoring.summaries.pools import Extent, Pool, describe_datasets, find_pools
 from reinflect.version import __version__
 
@@ -190,6 +190,16 @@ class Evaluation:
     def curves(self) -> pd.DataFrame:
         """Accuracy by true language and training size, the smallest first; "" is their average."""
         return experiments.learning_curves(self.mean_scores, self.datasets)
+
+    @cached_property
+    def automatic_shares(self) -> pd.DataFrame:
+        """Shares of each system's errors: silly, spelling, undecided and, within that, target_at_least."""
+        return error_shares.automatic_shares(self.mean_scores)
+
+    @cached_property
+    def error_shares(self) -> pd.DataFrame:
+        """The four classes' shares, seed by seed, estimated from labelled errors. Empty without labels."""
+        return error_shares.estimated_shares(self.judged, self.systems)
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:

@@ -1,11 +1,13 @@
 """What a training file attests: its keys, patterns, letters and letter sequences."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from rapidfuzz.distance import Postfix, Prefix
+from rapidfuzz.process import cpdist
 
 from reinflect.corpus import words
 from reinflect.morphology.alignment import align
@@ -14,6 +16,7 @@ from reinflect.scoring.marking.rules import Integers, Keys, Rule
 
 _ROWS_FOR_ALTERNATIONS = 4000
 _LEMMAS_FOR_AN_ALTERNATION = 3
+_LEMMAS_FOR_A_LOST_PART = 2
 
 
 class Attested:
@@ -26,6 +29,7 @@ class Attested:
         self.forms: list[str] = rule.normal(words.column(table, "form")).to_pylist()
         self.patterns = PatternIndex(self.lemmas, self.forms, self.keys.bundle_codes)
         self._paradigms: dict[int, dict[str, list[int]]] = {}
+        self._last_letters: dict[int, str | None] = {}
 
     def rows_with_form(self, lemma_code: int, form: str) -> Sequence[int]:
         if lemma_code < 0:
@@ -60,6 +64,32 @@ class Attested:
         points = code_points(f" {' '.join(self.forms)} ").astype(np.int64)
         packed = pd.unique(points[:-1] << 32 | points[1:])
         return frozenset(chr(pair >> 32) + chr(pair & 0xFFFFFFFF) for pair in packed.tolist())
+
+    @cached_property
+    def lost_endings(self) -> frozenset[str]:
+        """The ends of lemmas that forms replace, such as `yer` for essayer, essaie."""
+        kept = cpdist(self.lemmas, self.forms, scorer=Prefix.similarity, dtype=np.int64)
+        return self._in_several_lemmas(kept, lambda lemma, length: lemma[length:])
+
+    @cached_property
+    def lost_beginnings(self) -> frozenset[str]:
+        kept = cpdist(self.lemmas, self.forms, scorer=Postfix.similarity, dtype=np.int64)
+        return self._in_several_lemmas(kept, lambda lemma, length: lemma[:-length])
+
+    def _in_several_lemmas(self, kept: Integers, rest: Callable[[str, int], str]) -> frozenset[str]:
+        lemmas, width = self.keys.lemmas.to_pylist(), int(kept.max()) + 1
+        cuts = pd.unique((self.keys.lemma_codes * width + kept)[kept > 0]).tolist()
+        counts = Counter(rest(lemmas[cut // width], cut % width) for cut in cuts)
+        return frozenset(part for part, count in counts.items() if count >= _LEMMAS_FOR_A_LOST_PART)
+
+    def usual_last_letter(self, bundle_code: int) -> str | None:
+        """The letter that most forms of a bundle end in, if there is one."""
+        if bundle_code not in self._last_letters:
+            rows = np.flatnonzero(self.keys.bundle_codes == bundle_code).tolist()
+            letters = Counter(self.forms[row][-1:] for row in rows).most_common(1)
+            usual = len(rows) >= _LEMMAS_FOR_AN_ALTERNATION and 2 * letters[0][1] > len(rows)
+            self._last_letters[bundle_code] = letters[0][0] if usual else None
+        return self._last_letters[bundle_code]
 
     @cached_property
     def alternations(self) -> dict[frozenset[str], int]:
