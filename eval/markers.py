@@ -25,6 +25,7 @@ from reinflect.adpositions.markers.stems import skeleton
 from reinflect.adpositions.markers.texts import Text, clean_reference, read_verses, split_verse
 from reinflect.adpositions.markers.tokens import NO_GROUND, ZERO
 from reinflect.files import read_text
+from reinflect.processes import cores
 from reinflect.report.tables import Table, print_table
 
 # Table 5 of the paper, in the script and the spelling of each translation here.
@@ -182,9 +183,8 @@ def speed(bibles: Path, options: argparse.Namespace) -> None:
                 sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used,
             )
         )
-    note = "Target: 20 s for one New Testament on two cores."
     print_table(
-        Table("reinflect markers extract, with VORM", ("input", "seconds", "CPU seconds"), rows, note, 1)
+        Table("reinflect markers extract, with VORM", ("input", "seconds", "CPU seconds"), rows, decimals=1)
     )
 
 
@@ -196,7 +196,7 @@ def main() -> None:
     parser.add_argument("--eflomal", metavar="PROGRAM", help="the path of eflomal-align, to measure it too")
     parser.add_argument("--morfessor", action="store_true", help="also segment with Morfessor, which is slow")
     parser.add_argument("--dev", action="store_true", help="leave out the test books and languages")
-    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--jobs", type=int, default=cores())
     options = parser.parse_args()
     if options.data is None:
         parser.error("name the data folder, or set REINFLECT_DATA")

@@ -95,14 +95,22 @@ def extract(
 
     from reinflect.adpositions.markers import extraction
     from reinflect.corpus.tables.sheets import check_table_name, write_table
+    from reinflect.processes import cores
 
-    settings = extraction.Settings(method, segmentation, seed_type, merge, layer, alignments, encoding)
+    settings = extraction.ExtractionOptions(
+        method=method,
+        segmentation=segmentation,
+        seed_type=seed_type,
+        merge=merge,
+        layer=layer,
+        alignments=alignments,
+        encoding=encoding,
+    )
     paths = extraction.find_targets(english, targets)
     if out is not None:
         check_table_name(out)
         _start(out, force, english, seeds, *paths, *settings.files)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    results = extraction.extract(english, paths, seeds, settings, jobs or cores)
+    results = extraction.extract(english, paths, seeds, settings, jobs or cores())
     if out is not None:
         write_table(pd.concat([result.tokens for result in results]), out)
     if not as_json:
@@ -149,12 +157,12 @@ def bitext(
 ) -> None:
     """Write a word aligner's input, as `english ||| target` lines."""
     _start()
-    from reinflect.adpositions.markers.extraction import Settings, format_bitext
+    from reinflect.adpositions.markers.extraction import ExtractionOptions, format_bitext
     from reinflect.adpositions.markers.seed_files import load_seeds
     from reinflect.adpositions.markers.texts import read_verses
     from reinflect.files import write_text
 
-    settings = Settings(segmentation=segmentation, seed_type=seed_type, encoding=encoding)
+    settings = ExtractionOptions(segmentation=segmentation, seed_type=seed_type, encoding=encoding)
     _start(out, force, english, target, seeds, *settings.files)
     text = read_verses(english, encoding)
     lines = format_bitext(text, read_verses(target, encoding), load_seeds(text, seeds, encoding), settings)
@@ -195,13 +203,15 @@ def map_(
     force: Force = False,
 ) -> None:
     """Compare languages: a token table, a PCA plot, and rates of zero marking."""
-    _start(out, force, *tables)
-    from reinflect.adpositions.markers.mapping import map_markers, write_map
+    _start()
+    from reinflect.adpositions.markers.mapping import MAP_FILES, map_folder, map_markers, write_map
     from reinflect.progress import log
     from reinflect.report.tables import Table, print_table
 
+    folder = map_folder(out, force, tables)
+    folder.check(MAP_FILES)
     result = map_markers(tables, encoding)
-    write_map(result, out, languages)
+    write_map(result, folder, languages)
     if as_json:
         _print_json(result.summary())
     else:

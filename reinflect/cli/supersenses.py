@@ -90,19 +90,20 @@ def distance(
 ) -> None:
     """Compare the label distributions of corpora."""
     from reinflect.adpositions import supersenses
-    from reinflect.adpositions.supersenses.reports import check_image_name, write_distances, write_heat_map
+    from reinflect.adpositions.supersenses import reports
     from reinflect.adpositions.supersenses.tables import distance_tables
     from reinflect.files import refuse_overwrite
 
-    for target in filter(None, (heatmap, out)):
-        refuse_overwrite(target, force, corpora)
+    if folder := out and reports.reports_folder(out, force, corpora):
+        folder.check([*reports.REPORTS, reports.HEAT_MAP])
     if heatmap:
-        check_image_name(heatmap)
+        reports.check_image_name(heatmap)
+        refuse_overwrite(heatmap, force, corpora)
     result = supersenses.distance(corpora, role, supersenses_only=supersenses_only, encoding=encoding)
-    if out:
-        write_distances(result, out)
+    if folder:
+        reports.write_distances(result, folder)
     if heatmap:
-        write_heat_map(result, heatmap)
+        reports.write_heat_map(result, heatmap)
     _show(result.to_json(), distance_tables(result, labels), as_json)
 
 
@@ -214,15 +215,15 @@ def evaluate(
 ) -> None:
     """Score predictions by span F1."""
     from reinflect.adpositions import supersenses
-    from reinflect.adpositions.supersenses.reports import write_evaluation
+    from reinflect.adpositions.supersenses.reports import REPORTS, reports_folder, write_scores
     from reinflect.adpositions.supersenses.tables import evaluation_tables
-    from reinflect.files import refuse_overwrite
 
-    if out:
-        refuse_overwrite(out, force, filter(None, [gold, predictions, against, *(train or [])]))
+    inputs = [path for path in (gold, predictions, against, *(train or [])) if path]
+    if folder := out and reports_folder(out, force, inputs):
+        folder.check(REPORTS)
     result = supersenses.evaluate(
         gold, predictions, against=against, train=train or [], seed=seed, encoding=encoding
     )
-    if out:
-        write_evaluation(result, out)
+    if folder:
+        write_scores(result, folder)
     _show(result.to_json(), evaluation_tables(result, labels), as_json)

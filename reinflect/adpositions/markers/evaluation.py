@@ -15,13 +15,14 @@ from reinflect.errors import ReinflectError
 from reinflect.progress import log
 from reinflect.report.tables import Cell, Figure, Table
 from reinflect.scoring.statistics import bootstrap_sums, percentile_interval
+from reinflect.validation import check_arguments
 
 # A language has some dozens. The mapping takes time in the cube of this.
 MAX_MARKERS = 3_000
 
 
 @dataclass(frozen=True)
-class Score:
+class FScore:
     """Percentages, each None where nothing is there to divide by."""
 
     precision: float | None
@@ -34,8 +35,8 @@ class Score:
 class LanguageScore:
     n: int
     missing: int
-    markers: Score
-    zeros: Score
+    markers: FScore
+    zeros: FScore
     mapping: dict[str, str]  # annotated marker: extracted marker
 
 
@@ -75,16 +76,16 @@ def best_mapping(gold: Sequence[Sequence[str]], extracted: Sequence[Sequence[str
     return {str(annotated[a]): str(found[e]) for a, e in pairs if overlap[a, e]}
 
 
-def _score(items: Sequence[tuple[int, int, int]]) -> Score:
+def _score(items: Sequence[tuple[int, int, int]]) -> FScore:
     """From each seed's numbers of right, extracted and annotated answers."""
     counts = np.array(items, float).reshape(-1, 3)
     right, extracted, annotated = counts.sum(axis=0).tolist()
     precision = 100 * right / extracted if extracted else None
     if not annotated:
-        return Score(precision, None, None, None)
+        return FScore(precision, None, None, None)
     sums = bootstrap_sums(counts)
     low, high = percentile_interval(200 * sums[:, 0] / np.maximum(1, sums[:, 1] + sums[:, 2]))
-    return Score(
+    return FScore(
         precision, 100 * right / annotated, 200 * right / (extracted + annotated), (float(low), float(high))
     )
 
@@ -105,6 +106,7 @@ def score_cells(gold: Sequence[str], extracted: Sequence[str | None]) -> Languag
     return LanguageScore(len(gold), extracted.count(None), _score(markers), _score(zeros), mapping)
 
 
+@check_arguments
 def evaluate(gold: Source, predictions: Source, encoding: str = "utf-8") -> MarkerEvaluation:
     """Score a token table on the seeds of `gold`. With one language each, their names need not match."""
     truth, guess = with_keys([read_tokens(gold, encoding), read_tokens(predictions, encoding)])

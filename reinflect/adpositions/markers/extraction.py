@@ -1,17 +1,16 @@
 """From files to markers: one language, or many in parallel."""
 
-import multiprocessing
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import pandas as pd
 
+from reinflect.adpositions.folders import Paths, as_paths
 from reinflect.adpositions.markers import baselines
 from reinflect.adpositions.markers.equivalents import Translator
 from reinflect.adpositions.markers.postprocessing import (
@@ -22,7 +21,7 @@ from reinflect.adpositions.markers.postprocessing import (
 )
 from reinflect.adpositions.markers.ruimte import Findings, run_ruimte
 from reinflect.adpositions.markers.seed_files import load_seeds
-from reinflect.adpositions.markers.seeds import Seed, group_names, seed_table
+from reinflect.adpositions.markers.seeds import SEED_TYPES, Seed, group_names, seed_table
 from reinflect.adpositions.markers.segments import Segmentation, read_segmentation
 from reinflect.adpositions.markers.sheets import Source
 from reinflect.adpositions.markers.texts import Bitext, Text, name_of, pair, read_verses
@@ -30,7 +29,9 @@ from reinflect.adpositions.markers.tokens import NO_GROUND, NO_VERSE, ZERO
 from reinflect.adpositions.markers.vorm import segment_with_vorm
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
+from reinflect.processes import parallel_map
 from reinflect.progress import log, progress
+from reinflect.validation import OneOf, Range, check_arguments, check_fields, unknown_name
 
 METHODS = ("ruimte", "frequent", "conceptualizer", "conceptualizer-bare")
 SEGMENTERS = ("vorm", "morfessor", "none")
@@ -39,30 +40,30 @@ _FEW_GROUNDS = 0.5
 
 
 @dataclass(frozen=True)
-class Settings:
+class ExtractionOptions:
     """The defaults are the paper's best model."""
 
-    method: str = "ruimte"
+    method: Annotated[str, OneOf(METHODS)] = "ruimte"
     segmentation: PathLike = "vorm"  # one of SEGMENTERS, or a file
-    seed_type: str = "prp"
+    seed_type: Annotated[str, OneOf(SEED_TYPES)] = "prp"
     merge: bool = True
     layer: bool = False
     alignments: PathLike | None = None  # read instead of running a method
     encoding: str = "utf-8"
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise ReinflectError(f"--method {self.method} is not one of {', '.join(METHODS)}")
-        if self.segmentation not in SEGMENTERS and not Path(self.segmentation).exists():
-            raise ReinflectError(
-                f"--segmentation {self.segmentation} is not {', '.join(SEGMENTERS)} or a file"
-            )
+        check_fields(self)
+        if self.segmentation not in SEGMENTERS and not os.path.lexists(self.segmentation):
+            raise unknown_name("segmenter or file", str(self.segmentation), SEGMENTERS)
         if self.alignments is not None and self.method != METHODS[0]:
-            raise ReinflectError("--alignments is a method of its own; leave --method out")
+            raise ReinflectError("`alignments` is a method of its own; leave `method` out")
 
     @property
     def files(self) -> list[PathLike]:
         return [path for path in (self.segmentation, self.alignments) if path and path not in SEGMENTERS]
+
+
+Settings = ExtractionOptions  # the name that the manual gives it here
 
 
 @dataclass(frozen=True)
@@ -88,32 +89,33 @@ class Extraction:
         }
 
 
+@check_arguments
 def extract(
     english: PathLike,
-    targets: PathLike | Sequence[PathLike],
+    targets: Paths,
     seeds: Source | None = None,
-    settings: Settings | None = None,
-    jobs: int = 1,
+    settings: ExtractionOptions | None = None,
+    jobs: Annotated[int, Range(1)] = 1,
 ) -> list[Extraction]:
     """The markers of each translation. A target may be a folder of them."""
-    settings = settings or Settings()
+    settings = settings or ExtractionOptions()
     paths = find_targets(english, targets)
     if len(paths) > 1 and settings.files:
-        raise ReinflectError("belongs to one language, so give one TARGET with it", settings.files[0])
+        raise ReinflectError("belongs to one language, so give one translation with it", settings.files[0])
     text = read_verses(english, settings.encoding)
     work = partial(_extract_file, text, load_seeds(text, seeds, settings.encoding), settings)
     extractions = []
     with progress("Extracting markers", len(paths)) as update:
-        for extraction in _in_parallel(work, paths, jobs):
+        for extraction in parallel_map(work, paths, jobs):
             extractions.append(extraction)
             _note_gaps(extraction)
             update(len(extractions), extraction.language)
     return extractions
 
 
-def find_targets(english: PathLike, targets: PathLike | Sequence[PathLike]) -> list[Path]:
+def find_targets(english: PathLike, targets: Paths) -> list[Path]:
     paths = []
-    for target in map(Path, [targets] if isinstance(targets, str | os.PathLike) else targets):
+    for target in as_paths(targets):
         if not target.is_dir():
             paths.append(target)
             continue
@@ -132,17 +134,10 @@ def find_targets(english: PathLike, targets: PathLike | Sequence[PathLike]) -> l
         if not path.exists() and str(path) != "-":
             raise ReinflectError("does not exist", path)
         if names[name_of(path)] > 1:
-            raise ReinflectError("has the same name up to its first dot as another TARGET. Rename one", path)
+            raise ReinflectError(
+                "has the same name up to its first dot as another translation. Rename one", path
+            )
     return paths
-
-
-def _in_parallel(work: partial[Extraction], paths: list[Path], jobs: int) -> Iterator[Extraction]:
-    if min(jobs, len(paths)) < 2:
-        yield from map(work, paths)
-        return
-    # Not fork: the progress bar and Arrow have threads by now.
-    with ProcessPoolExecutor(min(jobs, len(paths)), multiprocessing.get_context("spawn")) as pool:
-        yield from pool.map(work, paths)
 
 
 def _note_gaps(extraction: Extraction) -> None:
@@ -162,11 +157,15 @@ def _note_gaps(extraction: Extraction) -> None:
         )
 
 
-def _extract_file(english: Text, seeds: Sequence[Seed], settings: Settings, path: Path) -> Extraction:
+def _extract_file(
+    english: Text, seeds: Sequence[Seed], settings: ExtractionOptions, path: Path
+) -> Extraction:
     return extract_from(english, read_verses(path, settings.encoding), seeds, settings)
 
 
-def _segment(settings: Settings, bitext: Bitext, translator: Translator | None = None) -> Segmentation:
+def _segment(
+    settings: ExtractionOptions, bitext: Bitext, translator: Translator | None = None
+) -> Segmentation:
     if settings.segmentation == "none":
         return {}
     if settings.segmentation == "vorm":
@@ -184,7 +183,7 @@ def _segment(settings: Settings, bitext: Bitext, translator: Translator | None =
     return segmentation
 
 
-def _find(english: Text, bitext: Bitext, seeds: Sequence[Seed], settings: Settings) -> Findings:
+def _find(english: Text, bitext: Bitext, seeds: Sequence[Seed], settings: ExtractionOptions) -> Findings:
     names = group_names(seeds, settings.seed_type)
     if settings.alignments is not None:
         return baselines.aligned(seeds, names, bitext, _segment(settings, bitext), settings.alignments)
@@ -195,7 +194,9 @@ def _find(english: Text, bitext: Bitext, seeds: Sequence[Seed], settings: Settin
     return baselines.most_frequent(findings, seeds, bitext) if settings.method == "frequent" else findings
 
 
-def extract_from(english: Text, target: Text, seeds: Sequence[Seed], settings: Settings) -> Extraction:
+def extract_from(
+    english: Text, target: Text, seeds: Sequence[Seed], settings: ExtractionOptions
+) -> Extraction:
     """The markers of one translation that has been read already."""
     bitext = pair(english, target)
     if not any(seed.ref in bitext.row for seed in seeds):
@@ -226,7 +227,7 @@ def extract_from(english: Text, target: Text, seeds: Sequence[Seed], settings: S
     return Extraction(target.name, markers, tokens)
 
 
-def format_bitext(english: Text, target: Text, seeds: Sequence[Seed], settings: Settings) -> str:
+def format_bitext(english: Text, target: Text, seeds: Sequence[Seed], settings: ExtractionOptions) -> str:
     """An aligner's input: `english ||| target`, with a line for each shared verse."""
     bitext = pair(english, target)
     names = group_names(seeds, settings.seed_type)

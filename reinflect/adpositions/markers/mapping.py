@@ -1,6 +1,5 @@
 """Languages compared token by token: the table, a map of its main axes, and rates of zero marking."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -9,26 +8,32 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import rc_context
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.stats import ttest_ind
 
+from reinflect.adpositions.folders import first_release_files
 from reinflect.adpositions.markers import FORMAT_VERSION
 from reinflect.adpositions.markers.pca import bernoulli_pca
 from reinflect.adpositions.markers.sheets import Source
 from reinflect.adpositions.markers.tokens import FEATURES, NO_GROUND, NO_VERSE, ZERO, read_tokens, with_keys
 from reinflect.corpus.tables.sheets import write_table
 from reinflect.errors import ReinflectError
-from reinflect.files import PathLike, atomic_folder, write_json
+from reinflect.files import PathLike, write_json
+from reinflect.outputs import OutputFolder
 from reinflect.progress import log, printable
+from reinflect.report.figures import paper_style, save_figure
+from reinflect.report.palette import COLOURS, GREY
 from reinflect.scoring.statistics import holm
+from reinflect.validation import unknown_name
+
+MAP_FILES = ("zeros.json", "tokens.tsv", "tokens.xlsx", "map.png")
 
 _SEED_COLUMNS = ["ref", "position", "preposition", "ground", *FEATURES]
 # As in the paper, seeds and then languages are dropped if over two thirds of their ground nouns are lost.
 _MAX_UNKNOWN = 2 / 3
 _MARKERS_A_LANGUAGE = 20
-# Okabe and Ito's colours, which people with colour blindness can tell apart.
-_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9")
+_LABELS_A_PANEL = 6
 _PANELS_A_ROW = 3
 
 
@@ -66,9 +71,7 @@ def map_markers(tables: Sequence[Source], encoding: str = "utf-8") -> MarkerMap:
     cells = cells.loc[unknown.index, unknown.columns]
     features = [_indicators(cells[language]) for language in cells]
     if len(cells) < 3 or not any(table.size for table in features):
-        raise ReinflectError(
-            "too few seeds have markers to map. Give tables that `markers extract --out` wrote"
-        )
+        raise ReinflectError("too few seeds have markers to map. Give token tables that an extraction wrote")
     known = np.repeat(~unknown.to_numpy(bool), [table.shape[1] for table in features], axis=1)
     points = bernoulli_pca(np.hstack(features), known)
     seeds = seeds.loc[cells.index].assign(
@@ -103,16 +106,21 @@ def _zero_rates(seeds: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     )
 
 
-def write_map(result: MarkerMap, folder: PathLike, languages: Sequence[str] | None = None) -> None:
+def map_folder(path: PathLike, force: bool, inputs: Sequence[PathLike]) -> OutputFolder:
+    unrecorded = first_release_files(path, "zeros.json", "comparisons", MAP_FILES)
+    return OutputFolder(path, force=force, unrecorded=unrecorded, inputs=inputs)
+
+
+def write_map(result: MarkerMap, folder: OutputFolder, languages: Sequence[str] | None = None) -> None:
     """Write tokens.tsv, tokens.xlsx, zeros.json and map.png, which has a panel for each of `languages`."""
     known = list(result.cells.columns)
     for language in languages or ():
         if language not in known:
-            raise ReinflectError(f"--lang {language} is not on the map, which has {', '.join(known[:20])}")
+            raise unknown_name("mapped language", language, known)
     panels = [(feature.replace("_", " "), result.seeds[feature]) for feature in FEATURES]
     panels += [(language, result.cells[language]) for language in languages or known[:_PANELS_A_ROW]]
     table = pd.concat([result.seeds.round(3), result.cells], axis=1)
-    with atomic_folder(folder) as scratch:
+    with folder.writing() as scratch:
         write_table(table, scratch / "tokens.tsv")
         write_table(table, scratch / "tokens.xlsx")
         write_json(scratch / "zeros.json", result.summary())
@@ -121,41 +129,23 @@ def write_map(result: MarkerMap, folder: PathLike, languages: Sequence[str] | No
 
 def _draw(seeds: pd.DataFrame, panels: list[tuple[str, pd.Series]], path: Path) -> None:
     rows = -(-len(panels) // _PANELS_A_ROW)
-    with (
-        rc_context({"text.parse_math": False, "font.size": 8}),
-        warnings.catch_warnings(record=True) as caught,
-    ):
-        warnings.simplefilter("always")
+    with paper_style():
         figure = Figure(figsize=(3.2 * _PANELS_A_ROW, 3.2 * rows), layout="constrained")
         for number, (title, labels) in enumerate(panels, 1):
-            axes = figure.add_subplot(
-                rows, _PANELS_A_ROW, number, xticks=[], yticks=[], title=printable(title)
-            )
-            common = labels[~labels.isin(["", NO_GROUND, NO_VERSE])].value_counts().index[: len(_COLOURS)]
-            layers = [("other", ~labels.isin(common), "#CCCCCC")]
-            layers += [
-                (label, labels == label, colour) for label, colour in zip(common, _COLOURS, strict=False)
-            ]
-            dots = {
-                printable(label): axes.scatter(
-                    seeds["pc1"][some], seeds["pc2"][some], 5, colour, linewidths=0
-                )
-                for label, some, colour in layers
-                if some.any()
-            }
-            axes.legend(
-                dots.values(),
-                dots,
-                loc="upper center",
-                bbox_to_anchor=(0.5, 0),
-                ncols=4,
-                frameon=False,
-                markerscale=3,
-                columnspacing=0.6,
-                handletextpad=0,
-            )
-        figure.savefig(path, dpi=100)
-    if any("missing from" in str(warning.message) for warning in caught):
-        log.warning(
-            "The font lacks some letters of map.png. Name one that has them as font.family in a matplotlibrc"
-        )
+            axes = figure.add_subplot(rows, _PANELS_A_ROW, number, xticks=[], yticks=[])
+            axes.set_title(printable(title))
+            _scatter(axes, seeds, labels)
+        save_figure(figure, path, dpi=100)
+
+
+def _scatter(axes: Axes, seeds: pd.DataFrame, labels: pd.Series) -> None:
+    common = labels[~labels.isin(["", NO_GROUND, NO_VERSE])].value_counts().index[:_LABELS_A_PANEL]
+    layers = [("other", ~labels.isin(common), GREY)]
+    layers += [(label, labels == label, colour) for label, colour in zip(common, COLOURS, strict=False)]
+    dots = {
+        printable(label): axes.scatter(seeds["pc1"][some], seeds["pc2"][some], 5, colour, linewidths=0)
+        for label, some, colour in layers
+        if some.any()
+    }
+    below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": 4}
+    axes.legend(dots.values(), dots, **below, markerscale=3, columnspacing=0.6, handletextpad=0)

@@ -66,7 +66,7 @@ def derive_seeds(text: Text) -> list[Seed]:
     ]
     if not seeds:
         raise ReinflectError(
-            "has no English preposition with a place noun. Name the English text first, or pass --seeds",
+            "has no English preposition with a place noun. Name the English text first, or pass `seeds`",
             text.path,
         )
     return seeds
@@ -74,13 +74,11 @@ def derive_seeds(text: Text) -> list[Seed]:
 
 def group_names(seeds: Sequence[Seed], seed_type: str) -> list[str]:
     """Each seed's group under a seed type. It is empty for a seed that lacks a feature of that type."""
-    if seed_type not in SEED_TYPES:
-        raise ReinflectError(f"--seed-type {seed_type} is not one of {', '.join(SEED_TYPES)}")
     features = SEED_TYPES[seed_type]
     values = [[getattr(seed, feature) for feature in features] for seed in seeds]
     names = [("_".join(row) or "all") if all(row) else "" for row in values]
     if not any(names):
         raise ReinflectError(
-            f"--seed-type {seed_type} needs seeds with {' and '.join(features)}. Fill that in, or use prp"
+            f"`seed_type={seed_type!r}` needs seeds with {' and '.join(features)}. Fill that in, or use prp"
         )
     return names

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from reinflect.adpositions.supersenses.targets import Sentence, Target, clean, require_words
+from reinflect.adpositions.supersenses.targets import Sentence, Target, checked_sentences, clean
 
 Tag = tuple[str, str, str]  # B or I, scene role, function
 
 
 @dataclass(frozen=True)
-class Baseline:
+class BaselineTagger:
     tags: Mapping[str, Tag]  # words that are mostly O are left out
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
         """Each sentence, given as its words, with the targets found in it."""
-        require_words(sentences)
+        sentences = checked_sentences(sentences)
         return [Sentence(tuple(words), self._targets(words)) for words in sentences]
 
     def _targets(self, words: Sequence[str]) -> tuple[Target, ...]:
@@ -36,7 +36,7 @@ class Baseline:
         return {"system": "baseline", "tags": self.tags}
 
 
-def fit_baseline(train: Sequence[Sentence]) -> Baseline:
+def fit_baseline(train: Sequence[Sentence]) -> BaselineTagger:
     """A tie goes to the tag that came first."""
     seen: dict[str, Counter[Tag | None]] = defaultdict(Counter)
     for sentence in train:
@@ -47,7 +47,7 @@ def fit_baseline(train: Sequence[Sentence]) -> Baseline:
         }
         for index, word in enumerate(sentence.words):
             seen[_key(word)][tags.get(index)] += 1
-    return Baseline({word: tag for word, tags in seen.items() if (tag := tags.most_common(1)[0][0])})
+    return BaselineTagger({word: tag for word, tags in seen.items() if (tag := tags.most_common(1)[0][0])})
 
 
 def _key(word: str) -> str:

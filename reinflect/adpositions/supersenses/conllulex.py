@@ -13,6 +13,7 @@ from conllu.parser import parse_line
 from reinflect.adpositions.supersenses.targets import NO_LABEL, PREFIX, Sentence, Target
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, read_text
+from reinflect.validation import check_arguments
 
 UD_COLUMNS, LEX_COLUMNS = 10, 19
 FORM, GROUP, SCENE, FUNCTION = 1, 10, 13, 14
@@ -39,6 +40,7 @@ class _Row:
     cells: list[str]
 
 
+@check_arguments
 def read(path: PathLike, encoding: str = "utf-8") -> list[Sentence]:
     """The sentences of a CoNLL-U-Lex file, with their targets."""
     return [block.sentence for block in read_labelled(path, encoding)]

@@ -1,18 +1,17 @@
 """Which files make a corpus, and the statistics of the paper's Table 1."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from reinflect.adpositions.folders import Paths, as_paths
 from reinflect.adpositions.supersenses.conllulex import read
 from reinflect.adpositions.supersenses.targets import PREFIX, ROLES, Sentence
 from reinflect.errors import ReinflectError
 from reinflect.files import COMPRESSIONS, PathLike
 from reinflect.progress import log
-
-Paths = PathLike | Sequence[PathLike]
+from reinflect.validation import check_arguments
 
 SUFFIX = ".conllulex"
 
@@ -28,6 +27,7 @@ class Statistics:
     construals: int
 
 
+@check_arguments
 def statistics(sentences: Sequence[Sentence]) -> Statistics:
     targets = [target for sentence in sentences for target in sentence.targets]
     types = {sentence.words[target.words[0]] for sentence in sentences for target in sentence.targets}
@@ -44,7 +44,7 @@ def corpus_name(path: Path) -> str:
 def find_files(paths: Paths, split: str | None = None) -> list[Path]:
     """The files named, and of each folder its CoNLL-U-Lex files: those of `split`, if one is given."""
     found: list[Path] = []
-    for path in _as_paths(paths):
+    for path in as_paths(paths):
         if not path.is_dir():
             found.append(path)
             continue
@@ -76,6 +76,7 @@ def require_targets(sentences: Iterable[Sentence], path: PathLike) -> None:
         raise ReinflectError(f"has no targets: no word has a label such as {PREFIX}Locus in column 14", path)
 
 
+@check_arguments
 def read_corpora(paths: Paths, encoding: str = "utf-8", at_least: int = 1) -> dict[str, list[Sentence]]:
     """Sentences by corpus: the files of one folder whose names agree up to the first dot.
 
@@ -96,10 +97,6 @@ def short_names(paths: Sequence[Path]) -> list[str]:
     """File names without their format, or whole paths where those would not tell the files apart."""
     names = [_uncompressed(path).name.removesuffix(SUFFIX) for path in paths]
     return names if len(set(names)) == len(names) else [str(path) for path in paths]
-
-
-def _as_paths(paths: Paths) -> list[Path]:
-    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
 
 
 def _uncompressed(path: Path) -> Path:

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from reinflect.adpositions.supersenses.corpora import Paths, read_corpora
-from reinflect.adpositions.supersenses.targets import NO_LABEL, ROLES, Role, Sentence
+from reinflect.adpositions.folders import Paths
+from reinflect.adpositions.supersenses.corpora import read_corpora
+from reinflect.adpositions.supersenses.targets import NO_LABEL, Role, Sentence
 from reinflect.errors import ReinflectError
+from reinflect.validation import check_arguments
 
 
 @dataclass(frozen=True)
@@ -28,14 +30,13 @@ class Distances:
         return {"role": self.role, "distances": self.distances.to_dict(), "counts": counts}
 
 
+@check_arguments
 def distance(
     corpora: Paths, role: Role = "function", *, supersenses_only: bool = False, encoding: str = "utf-8"
 ) -> Distances:
     """Distances run from 0 to 0.83, the root of ln 2. A target without a label in `role` is left out."""
     from scipy.spatial.distance import pdist, squareform  # slow to import, and only needed here
 
-    if role not in ROLES:
-        raise ReinflectError(f"--role must be one of {', '.join(ROLES)}")
     sentences = read_corpora(corpora, encoding, at_least=2)
     if len(sentences) < 2:
         raise ReinflectError("a distance needs two corpora; name another file")

@@ -8,10 +8,10 @@ import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 from optuna.trial import TrialState
 
-from reinflect.adpositions.supersenses.settings import SCHEDULES, Settings
-from reinflect.adpositions.supersenses.tagger import Tagger
+from reinflect.adpositions.supersenses.fine_tuning import Diverged, Epoch, History, fine_tune
+from reinflect.adpositions.supersenses.hyperparameters import SCHEDULES, Hyperparameters
+from reinflect.adpositions.supersenses.tagger import EncoderTagger
 from reinflect.adpositions.supersenses.targets import Sentence
-from reinflect.adpositions.supersenses.training import Diverged, Epoch, Training, fine_tune
 from reinflect.progress import log
 
 SPACE: dict[str, BaseDistribution] = {
@@ -34,10 +34,10 @@ class Trial:
 def search(
     train: Sequence[Sentence],
     dev: Mapping[str, Sequence[Sentence]],
-    settings: Settings,
+    settings: Hyperparameters,
     trials: int,
     device: str,
-    keep: Callable[[Tagger, Training], None],
+    keep: Callable[[EncoderTagger, History], None],
 ) -> Iterator[Trial]:
     """Run the trials, and hand each model that beats all before it to `keep`.
 
@@ -54,13 +54,13 @@ def search(
     optuna.logging.set_verbosity(level)
     best = -1.0
 
-    def run(chosen: Settings, go_on: Callable[[Epoch], bool]) -> Training:
+    def run(chosen: Hyperparameters, go_on: Callable[[Epoch], bool]) -> History:
         nonlocal best
-        tagger, training = fine_tune(train, dev, chosen, device, go_on)
-        if training.best.score > best:
-            best = training.best.score
-            keep(tagger, training)
-        return training
+        tagger, history = fine_tune(train, dev, chosen, device, go_on)
+        if history.best.score > best:
+            best = history.best.score
+            keep(tagger, history)
+        return history
 
     log.info("Trial 1 of %d: the settings given", trials)
     first = run(settings, lambda _: True)
@@ -72,27 +72,27 @@ def search(
         trial = study.ask(SPACE)
         log.info("Trial %d of %d: %s", number, trials, _described(trial.params))
         try:
-            training = run(replace(settings, **trial.params), _pruning(trial))
+            history = run(replace(settings, **trial.params), _pruning(trial))
         except Diverged:
             study.tell(trial, 0.0)  # a failed trial would teach the sampler nothing
             yield Trial(number, trial.params, None, "diverged")
             continue
-        if len(training.epochs) < settings.epochs:
+        if len(history.epochs) < settings.epochs:
             study.tell(trial, state=TrialState.PRUNED)
-            yield Trial(number, trial.params, training.best.score, "pruned")
+            yield Trial(number, trial.params, history.best.score, "pruned")
         else:
-            study.tell(trial, training.best.score)
-            yield Trial(number, trial.params, training.best.score, "complete")
+            study.tell(trial, history.best.score)
+            yield Trial(number, trial.params, history.best.score, "complete")
 
 
-def _remember(study: optuna.Study, given: dict[str, Any], training: Training) -> None:
+def _remember(study: optuna.Study, given: dict[str, Any], history: History) -> None:
     """Tell the sampler of a run that it did not choose."""
     try:
         trial = optuna.trial.create_trial(
             params=given,
             distributions=SPACE,
-            value=training.best.score,
-            intermediate_values={epoch.number: epoch.score for epoch in training.epochs},
+            value=history.best.score,
+            intermediate_values={epoch.number: epoch.score for epoch in history.epochs},
         )
     except ValueError:  # the run lies outside the space
         return

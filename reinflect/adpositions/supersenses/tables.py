@@ -5,8 +5,8 @@ from dataclasses import astuple
 
 from reinflect.adpositions.supersenses.corpora import Statistics
 from reinflect.adpositions.supersenses.distances import Distances
-from reinflect.adpositions.supersenses.evaluation import Evaluation
-from reinflect.adpositions.supersenses.scores import QUARTILES, Score
+from reinflect.adpositions.supersenses.scoring_files import SupersenseScores
+from reinflect.adpositions.supersenses.span_scores import QUARTILES, SpanScore
 from reinflect.report.tables import Cell, Figure, Table
 
 COMMON_SHARE = 6.0  # percent; the paper's Figure 2 groups rarer labels too
@@ -38,7 +38,7 @@ def distance_tables(result: Distances, every_label: bool) -> list[Table]:
     ]
 
 
-def evaluation_tables(evaluation: Evaluation, per_label: bool) -> list[Table]:
+def evaluation_tables(evaluation: SupersenseScores, per_label: bool) -> list[Table]:
     several = len(evaluation.corpora) > 1
     corpora = [*evaluation.corpora.items(), *([("(all)", evaluation.roles)] if several else [])]
     parts = [(name, role, scores) for name, roles in corpora for role, scores in roles.items()]
@@ -59,13 +59,13 @@ def evaluation_tables(evaluation: Evaluation, per_label: bool) -> list[Table]:
     return tables
 
 
-def _score_cells(score: Score) -> list[Cell]:
+def _score_cells(score: SpanScore) -> list[Cell]:
     return [score.f1, _range(score.interval), score.precision, score.recall, score.gold, score.predicted]
 
 
 def _range(interval: tuple[float, float]) -> Figure:
-    return Figure("{:.1f} to {:.1f}".format(*interval))
+    return Figure("{:z.1f} to {:z.1f}".format(*interval))
 
 
 def _signed(gain: float | None) -> Figure | None:
-    return None if gain is None else Figure(f"{gain:+.1f}")
+    return None if gain is None else Figure(f"{gain:+z.1f}")

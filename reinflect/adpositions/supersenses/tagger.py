@@ -12,10 +12,10 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from reinflect.adpositions.supersenses.classifier import BEGIN, INSIDE, OUTSIDE, WordClassifier
 from reinflect.adpositions.supersenses.encoders import open_encoder, quiet_transformers, window_limit
-from reinflect.adpositions.supersenses.network import BEGIN, INSIDE, OUTSIDE, Network
 from reinflect.adpositions.supersenses.pieces import Window, length_buckets, make_windows
-from reinflect.adpositions.supersenses.targets import Construal, Sentence, Target, require_words
+from reinflect.adpositions.supersenses.targets import Construal, Sentence, Target, checked_sentences
 from reinflect.errors import ReinflectError
 from reinflect.progress import progress
 from reinflect.systems.neural.device import choose_device, fast_dtype
@@ -27,17 +27,17 @@ MAX_GAP = 8  # words between two parts of a target
 
 
 @dataclass(frozen=True)
-class Tagger:
-    network: Network
+class EncoderTagger:
+    classifier: WordClassifier
     tokenizer: Any
     construals: Sequence[Construal]
 
     def windows(self, sentences: Sequence[Sequence[str]]) -> list[Window]:
-        return make_windows(self.tokenizer, sentences, window_limit(self.network.encoder, self.tokenizer))
+        return make_windows(self.tokenizer, sentences, window_limit(self.classifier.encoder, self.tokenizer))
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
         """Each sentence, given as its words, with the targets found in it."""
-        require_words(sentences)
+        sentences = checked_sentences(sentences)
         tagged: list[Sentence] = []
         with progress("Tagging", len(sentences)) as update:
             for start in range(0, len(sentences), SENTENCES_AT_ONCE):
@@ -53,11 +53,11 @@ class Tagger:
         windows: Sequence[Window],
         lower: Sequence[Tensor] | None = None,
     ) -> list[Sentence]:
-        self.network.eval()
+        self.classifier.eval()
         marked: list[list[Mark]] = [[] for _ in sentences]
         for batch in length_buckets(windows, PIECES_PER_BATCH):
             chosen = [windows[index] for index in batch]
-            letters, labels = self.network(chosen, lower and [lower[index] for index in batch])
+            letters, labels = self.classifier(chosen, lower and [lower[index] for index in batch])
             places = [(window.sentence, word) for window in chosen for word in window.words]
             letters = letters.softmax(1).cpu()
             rows = (letters[:, OUTSIDE] < 0.5).nonzero().flatten().tolist()
@@ -71,13 +71,13 @@ class Tagger:
 
     def write(self, folder: Path) -> dict[str, Any]:
         with quiet_transformers():
-            self.network.encoder.save_pretrained(folder / ENCODER_FOLDER)
+            self.classifier.encoder.save_pretrained(folder / ENCODER_FOLDER)
             self.tokenizer.save_pretrained(folder / ENCODER_FOLDER)
-        save_file(self.network.head.state_dict(), folder / HEAD_FILE)
+        save_file(self.classifier.head.state_dict(), folder / HEAD_FILE)
         return {"system": "encoder", "construals": self.construals}
 
 
-def read_tagger(folder: Path, construals: Sequence[Construal], device_name: str) -> Tagger:
+def read_tagger(folder: Path, construals: Sequence[Construal], device_name: str) -> EncoderTagger:
     if not (folder / ENCODER_FOLDER).is_dir():  # or the path would be looked up as a name on the hub
         raise ReinflectError(f"lacks its folder {ENCODER_FOLDER}; copy the whole model", folder)
     device = choose_device(device_name)
@@ -86,12 +86,12 @@ def read_tagger(folder: Path, construals: Sequence[Construal], device_name: str)
     for module in encoder.modules():
         if isinstance(module, torch.nn.Linear):
             module.to(fast_dtype(device))
-    network = Network(encoder, construals)
+    classifier = WordClassifier(encoder, construals)
     try:
-        network.head.load_state_dict(load_file(folder / HEAD_FILE))
+        classifier.head.load_state_dict(load_file(folder / HEAD_FILE))
     except (OSError, RuntimeError, SafetensorError):
         raise ReinflectError("is missing, damaged or from another model", folder / HEAD_FILE) from None
-    return Tagger(network.to(device), tokenizer, construals)
+    return EncoderTagger(classifier.to(device), tokenizer, construals)
 
 
 @dataclass(frozen=True)

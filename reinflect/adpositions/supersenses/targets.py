@@ -3,9 +3,10 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from reinflect.errors import ReinflectError
+from reinflect.validation import checked_value
 
 Role = Literal["scene", "function", "construal"]
 Construal = tuple[str, str]  # scene role, function
@@ -42,10 +43,12 @@ def clean(word: str) -> str:
     return unicodedata.normalize("NFC", word).replace("\ufeff", "").strip()
 
 
-def require_words(sentences: Sequence[Sequence[str]]) -> None:
-    """A string is a sequence too, and would be tagged letter by letter."""
-    if any(isinstance(words, str) for words in sentences):
+def checked_sentences(sentences: Any) -> Sequence[Sequence[str]]:
+    """A string is a sequence too, and would be taken for a sentence of one word."""
+    checked = checked_value("`sentences`", sentences, Sequence[str | Sequence[str]])
+    if any(isinstance(words, str) for words in checked):
         raise ReinflectError("give each sentence as a list of words, not as one string")
+    return checked
 
 
 def bio_tags(sentence: Sentence, role: Role = "construal") -> list[str]:

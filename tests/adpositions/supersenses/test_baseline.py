@@ -35,7 +35,7 @@ def test_nothing_replaces_an_input_or_an_earlier_result(cli, corpus, tmp_path):
     command = ("supersenses", "train", "--baseline", "--train", train, "--out")
     assert cli(*command, model).status == 0
     assert "--force" in cli(*command, model).err
-    assert "not a folder" in cli(*command, train / "m").err
+    assert "cannot be written to" in cli(*command, train / "m").err
     assert "replace the input" in cli("supersenses", "predict", model, train, "-o", train, "--force").err
     inside = model / "supersenses.json"
     assert cli("supersenses", "predict", model, train, "-o", inside, "--force").status == 1

@@ -4,7 +4,7 @@ pytest.importorskip("optuna")
 pytest.importorskip("transformers")
 
 from reinflect.adpositions.supersenses import Settings, search
-from reinflect.adpositions.supersenses.training import Diverged, Epoch, Training
+from reinflect.adpositions.supersenses.fine_tuning import Diverged, Epoch, History
 
 
 def test_a_search_outlives_divergence_and_stops_weak_trials(monkeypatch):
@@ -13,7 +13,7 @@ def test_a_search_outlives_divergence_and_stops_weak_trials(monkeypatch):
     def fine_tune(train, dev, settings, device, go_on):
         if (f1 := next(scores)) is None:
             raise Diverged("diverged")
-        training = Training(settings, [])
+        training = History(settings, [])
         for number in range(1, settings.epochs + 1):
             training.epochs.append(Epoch(number, 0, {"dev": {"scene": f1}}, 0))
             if not go_on(training.epochs[-1]):

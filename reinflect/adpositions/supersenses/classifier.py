@@ -41,7 +41,7 @@ class Head(nn.Module):
         return letter, pair + scene[:, self.scene_of] + function[:, self.function_of]
 
 
-class Network(nn.Module):
+class WordClassifier(nn.Module):
     def __init__(self, encoder: Any, construals: Sequence[Construal]):
         super().__init__()
         self.encoder = encoder
@@ -76,7 +76,7 @@ class Network(nn.Module):
         stack = getattr(*self._stack())
         if layers >= len(stack):
             raise ReinflectError(
-                f"--freeze {layers} leaves none of the encoder's {len(stack)} layers to train"
+                f"`freeze={layers}` leaves none of the encoder's {len(stack)} layers to train"
             )
         self.encoder.requires_grad_(False)
         stack[layers:].requires_grad_(True)
@@ -109,7 +109,7 @@ class Network(nn.Module):
             for name, child in owner.named_children():
                 if isinstance(child, nn.ModuleList) and len(child) == self.encoder.config.num_hidden_layers:
                     return owner, name
-        raise ReinflectError("this encoder's layers share their weights, so use --freeze 0")
+        raise ReinflectError("this encoder's layers share their weights, so use `freeze=0`")
 
     @contextmanager
     def _only_layers(self, part: slice, given: Tensor | None = None) -> Iterator[None]:

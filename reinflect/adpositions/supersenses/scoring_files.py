@@ -8,28 +8,29 @@ from typing import Any
 
 import pandas as pd
 
+from reinflect.adpositions.folders import Paths
 from reinflect.adpositions.supersenses.conllulex import Block, read_labelled
 from reinflect.adpositions.supersenses.corpora import (
-    Paths,
     corpus_name,
     find_files,
     read_annotated,
     require_targets,
     splits_in,
 )
-from reinflect.adpositions.supersenses.scores import Gain, Score, gain, score, tally
+from reinflect.adpositions.supersenses.span_scores import Gain, SpanScore, gain, score, tally
 from reinflect.adpositions.supersenses.targets import ROLES, Role, Sentence, clean
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.progress import log
 from reinflect.scoring.statistics import SAMPLES
+from reinflect.validation import RandomSeed, check_arguments
 from reinflect.version import __version__
 
 
 @dataclass(frozen=True)
 class RoleScores:
-    overall: Score
-    labels: dict[str, Score]  # commonest in gold first
+    overall: SpanScore
+    labels: dict[str, SpanScore]  # commonest in gold first
     against: Gain | None
 
     def label_table(self) -> pd.DataFrame:
@@ -41,14 +42,14 @@ class RoleScores:
         return {**asdict(self.overall), **against, "labels": labels}
 
 
-Scores = dict[Role, RoleScores]
+ByRole = dict[Role, RoleScores]
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class SupersenseScores:
     signature: str
-    roles: Scores  # of all sentences together
-    corpora: dict[str, Scores]
+    roles: ByRole  # of all sentences together
+    corpora: dict[str, ByRole]
 
     def to_json(self) -> dict[str, Any]:
         corpora = {name: _roles_json(roles) for name, roles in self.corpora.items()}
@@ -56,7 +57,7 @@ class Evaluation:
         return {"signature": self.signature, **_roles_json(self.roles), **several}
 
 
-def _roles_json(roles: Scores) -> dict[str, Any]:
+def _roles_json(roles: ByRole) -> dict[str, Any]:
     return {role: scores.to_json() for role, scores in roles.items()}
 
 
@@ -68,21 +69,22 @@ class _Corpus:
     train: list[Sentence]
 
 
+@check_arguments
 def evaluate(
     gold: PathLike,
     predictions: PathLike,
     *,
     against: PathLike | None = None,
     train: Paths = (),
-    seed: int = 0,
+    seed: RandomSeed = 0,
     encoding: str = "utf-8",
-) -> Evaluation:
+) -> SupersenseScores:
     """Score a file or a folder of predictions, and compare it with the system `against`.
 
     The comparison ranks labels by their frequency in `train`, or without it in gold.
     """
     if train and against is None:
-        raise ReinflectError("--train only ranks the labels of a comparison; add --against, or drop it")
+        raise ReinflectError("`train` only ranks the labels of a comparison; add `against`, or drop it")
     if Path(predictions).is_dir() and not Path(gold).is_dir():
         predictions = _partner(Path(gold), predictions)
     files = find_files(predictions)
@@ -92,7 +94,7 @@ def evaluate(
         if (name := corpus_name(gold_file)) in corpora:
             raise ReinflectError(f"holds two files for the corpus {name}; keep one split in it", predictions)
         if len(files) > 1 and not all(Path(path).is_dir() for path in (gold, against or gold)):
-            raise ReinflectError("holds several corpora, so --against must be a folder too", predictions)
+            raise ReinflectError("holds several corpora, so `against` must be a folder too", predictions)
         blocks = read_labelled(gold_file, encoding)
         sentences = [block.sentence for block in blocks]
         require_targets(sentences, gold_file)
@@ -109,10 +111,10 @@ def evaluate(
     each = {name: _scores([corpus], seed) for name, corpus in corpora.items()}
     together = _scores(list(corpora.values()), seed) if len(each) > 1 else next(iter(each.values()))
     signature = f"reinflect:{__version__}|spans:bio|bootstrap:{SAMPLES}|seed:{seed}"
-    return Evaluation(signature, together, each)
+    return SupersenseScores(signature, together, each)
 
 
-def _scores(corpora: Sequence[_Corpus], seed: int) -> Scores:
+def _scores(corpora: Sequence[_Corpus], seed: int) -> ByRole:
     gold, predicted, other, train = (
         [sentence for corpus in corpora for sentence in getattr(corpus, part)]
         for part in ("gold", "predicted", "other", "train")

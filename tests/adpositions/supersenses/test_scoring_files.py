@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reinflect.adpositions.supersenses import Sentence, Target, evaluate
-from reinflect.adpositions.supersenses.scores import tally
+from reinflect.adpositions.supersenses.span_scores import tally
 from reinflect.adpositions.supersenses.targets import bio_tags, spans
 
 LABELS = st.sampled_from(["p.Locus", "p.Goal", "p.`d", "_"])

@@ -18,7 +18,7 @@ Counts = NDArray[np.int64]  # [sentences, 3]: correct, predicted and gold spans
 
 
 @dataclass(frozen=True)
-class Score:
+class SpanScore:
     """Percentages, and the numbers of spans behind them."""
 
     f1: float
@@ -83,7 +83,7 @@ def dev_f1(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str,
     return {role: tally(gold, predicted, role).f1() for role in ROLES if role != "construal"}
 
 
-def score(spans: Tally, label: str | None = None, seed: int = 0) -> Score:
+def score(spans: Tally, label: str | None = None, seed: int = 0) -> SpanScore:
     """The score of all spans, or of one label's."""
     counts = spans.counts(label)
     totals = counts.sum(axis=0)
@@ -92,7 +92,7 @@ def score(spans: Tally, label: str | None = None, seed: int = 0) -> Score:
     # A sample that happens to hold none of a rare label says nothing about it.
     sums = sums[sums.any(axis=1)] if totals.any() else sums
     precision, recall = (100 * correct / max(total, 1) for total in (predicted, gold))
-    return Score(float(_f1(totals)), precision, recall, _interval(_f1(sums)), correct, predicted, gold)
+    return SpanScore(float(_f1(totals)), precision, recall, _interval(_f1(sums)), correct, predicted, gold)
 
 
 def gain(system: Tally, other: Tally, frequencies: Mapping[str, int] | None = None, seed: int = 0) -> Gain:

@@ -10,12 +10,16 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from reinflect.adpositions.supersenses.classifier import BEGIN, INSIDE, OUTSIDE, WordClassifier
 from reinflect.adpositions.supersenses.encoders import open_encoder
-from reinflect.adpositions.supersenses.network import BEGIN, INSIDE, OUTSIDE, Network
+from reinflect.adpositions.supersenses.hyperparameters import (
+    Hyperparameters,
+    default_learning_rate,
+    rate_factor,
+)
 from reinflect.adpositions.supersenses.pieces import Window, length_buckets
-from reinflect.adpositions.supersenses.scores import dev_f1
-from reinflect.adpositions.supersenses.settings import Settings, default_learning_rate, rate_factor
-from reinflect.adpositions.supersenses.tagger import PIECES_PER_BATCH, Tagger
+from reinflect.adpositions.supersenses.span_scores import dev_f1
+from reinflect.adpositions.supersenses.tagger import PIECES_PER_BATCH, EncoderTagger
 from reinflect.adpositions.supersenses.targets import Construal, Sentence
 from reinflect.errors import ReinflectError
 from reinflect.progress import log, progress
@@ -44,8 +48,8 @@ class Epoch:
 
 
 @dataclass(frozen=True)
-class Training:
-    settings: Settings  # with the learning rate and the warm-up filled in
+class History:
+    settings: Hyperparameters  # with the learning rate and the warm-up filled in
     epochs: list[Epoch]
 
     @property
@@ -64,15 +68,15 @@ class _Encoded:
 def fine_tune(
     train: Sequence[Sentence],
     dev: Mapping[str, Sequence[Sentence]],
-    settings: Settings,
+    settings: Hyperparameters,
     device: str = "auto",
     go_on: Callable[[Epoch], bool] = lambda _: True,
-) -> tuple[Tagger, Training]:
+) -> tuple[EncoderTagger, History]:
     """Train until the last epoch, or until `go_on` says no."""
     started = time.process_time()
     torch.manual_seed(settings.seed)
     tagger = _new_tagger(train, settings, choose_device(device))
-    network = tagger.network
+    classifier = tagger.classifier
     data = _encode(tagger, train)
     held_out = {name: _encode(tagger, sentences) for name, sentences in dev.items()}
     answers = _answers(data, tagger.construals)
@@ -81,21 +85,21 @@ def fine_tune(
     budget = round(settings.batch_size * fmean(len(window.pieces) for window in data.windows))
     steps_per_epoch = len(length_buckets(data.windows, budget))
     total = settings.epochs * steps_per_epoch
-    settings = _filled_in(settings, network, total)
-    optimizer, schedule = _optimizer(network, settings, total)
-    learning = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    settings = _filled_in(settings, classifier, total)
+    optimizer, schedule = _optimizer(classifier, settings, total)
+    learning = [parameter for parameter in classifier.parameters() if parameter.requires_grad]
     # One divisor for all batches, so that a word weighs the same in whichever it falls.
     words_per_batch = sum(len(sentence.words) for sentence in train) / steps_per_epoch
 
-    training, kept = Training(settings, []), []
+    history, kept = History(settings, []), []
     with progress("Training", total) as update:
         for number in range(1, settings.epochs + 1):
-            network.train()
+            classifier.train()
             losses = []
             for batch in length_buckets(data.windows, budget, rng):
-                loss = _loss(network, data, answers, batch) / words_per_batch
+                loss = _loss(classifier, data, answers, batch) / words_per_batch
                 if not loss.isfinite():
-                    raise Diverged(f"training diverged in epoch {number}; lower --learning-rate")
+                    raise Diverged(f"training diverged in epoch {number}; lower `learning_rate`")
                 loss.backward()
                 torch.nn.utils.clip_grad_norm_(learning, 1.0, foreach=True)
                 optimizer.step()
@@ -105,36 +109,38 @@ def fine_tune(
                 update(schedule.last_epoch, f"epoch {number}")
             scores = {name: _dev_scores(tagger, encoded) for name, encoded in held_out.items()}
             epoch = Epoch(number, fmean(losses), scores, time.process_time() - started)
-            training.epochs.append(epoch)
+            history.epochs.append(epoch)
             log.info("Epoch %d: loss %.3f, dev F1 %.1f", number, epoch.loss, epoch.score)
-            if training.best is epoch:
+            if history.best is epoch:
                 kept = [parameter.detach().to("cpu", copy=True) for parameter in learning]
             if not go_on(epoch):
                 break
     for parameter, value in zip(learning, kept, strict=True):
         parameter.data.copy_(value)
-    return tagger, training
+    return tagger, history
 
 
-def _new_tagger(train: Sequence[Sentence], settings: Settings, device: torch.device) -> Tagger:
+def _new_tagger(train: Sequence[Sentence], settings: Hyperparameters, device: torch.device) -> EncoderTagger:
     construals = sorted({target.construal for sentence in train for target in sentence.targets})
     encoder, tokenizer = open_encoder(settings.encoder, device)
-    network = Network(encoder, construals).to(device)
+    classifier = WordClassifier(encoder, construals).to(device)
     if not settings.tune_embeddings:
-        network.freeze(settings.freeze)
-    return Tagger(network, tokenizer, construals)
+        classifier.freeze(settings.freeze)
+    return EncoderTagger(classifier, tokenizer, construals)
 
 
-def _encode(tagger: Tagger, sentences: Sequence[Sentence]) -> _Encoded:
-    network = tagger.network
+def _encode(tagger: EncoderTagger, sentences: Sequence[Sentence]) -> _Encoded:
+    classifier = tagger.classifier
     windows = tagger.windows([sentence.words for sentence in sentences])
-    size = 4 * network.encoder.config.hidden_size * sum(len(window.pieces) for window in windows)
-    if not network.can_skip_lower or size > MAX_KEPT_STATE_BYTES:
+    size = 4 * classifier.encoder.config.hidden_size * sum(len(window.pieces) for window in windows)
+    if not classifier.can_skip_lower or size > MAX_KEPT_STATE_BYTES:
         return _Encoded(sentences, windows, None)
     lower: dict[int, Tensor] = {}
     with progress("Running the frozen layers", len(windows)) as update:
         for batch in length_buckets(windows, PIECES_PER_BATCH):
-            lower.update(zip(batch, network.lower_states([windows[index] for index in batch]), strict=True))
+            lower.update(
+                zip(batch, classifier.lower_states([windows[index] for index in batch]), strict=True)
+            )
             update(len(lower))
     return _Encoded(sentences, windows, [lower[index] for index in range(len(windows))])
 
@@ -154,15 +160,15 @@ def _answers(data: _Encoded, construals: Sequence[Construal]) -> list[Tensor]:
     ]
 
 
-def _filled_in(settings: Settings, network: Network, steps: int) -> Settings:
-    config = network.encoder.config
+def _filled_in(settings: Hyperparameters, classifier: WordClassifier, steps: int) -> Hyperparameters:
+    config = classifier.encoder.config
     rate = settings.learning_rate or default_learning_rate(config.num_hidden_layers, config.hidden_size)
     warmup = steps // 10 if settings.warmup_steps is None else settings.warmup_steps
     return replace(settings, learning_rate=rate, warmup_steps=warmup)
 
 
 def _optimizer(
-    network: Network, settings: Settings, steps: int
+    classifier: WordClassifier, settings: Hyperparameters, steps: int
 ) -> tuple[torch.optim.Optimizer, torch.optim.lr_scheduler.LambdaLR]:
     groups = [
         {
@@ -172,7 +178,7 @@ def _optimizer(
             "lr": factor * (settings.learning_rate or 0),
             "weight_decay": settings.weight_decay if matrices else 0.0,
         }
-        for part, factor in ((network.encoder, 1), (network.head, HEAD_RATE))
+        for part, factor in ((classifier.encoder, 1), (classifier.head, HEAD_RATE))
         for matrices in (True, False)
     ]
     optimizer = torch.optim.AdamW(groups, fused=True)
@@ -181,16 +187,16 @@ def _optimizer(
     )
 
 
-def _loss(network: Network, data: _Encoded, answers: list[Tensor], batch: list[int]) -> Tensor:
+def _loss(classifier: WordClassifier, data: _Encoded, answers: list[Tensor], batch: list[int]) -> Tensor:
     """The negative log probability of the batch's joint BIO tags."""
     windows = [data.windows[index] for index in batch]
-    logits = network(windows, data.lower and [data.lower[index] for index in batch])
-    letters, construals = torch.cat([answers[index] for index in batch]).to(network.device).unbind(1)
+    logits = classifier(windows, data.lower and [data.lower[index] for index in batch])
+    letters, construals = torch.cat([answers[index] for index in batch]).to(classifier.device).unbind(1)
     return cross_entropy(logits[0], letters, reduction="sum") + cross_entropy(
         logits[1], construals, reduction="sum", ignore_index=IGNORED
     )
 
 
-def _dev_scores(tagger: Tagger, dev: _Encoded) -> dict[str, float]:
+def _dev_scores(tagger: EncoderTagger, dev: _Encoded) -> dict[str, float]:
     predicted = tagger.tag_windows([sentence.words for sentence in dev.sentences], dev.windows, dev.lower)
     return dev_f1(dev.sentences, predicted)

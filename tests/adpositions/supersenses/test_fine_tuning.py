@@ -11,8 +11,8 @@ torch = pytest.importorskip("torch")
 pytest.importorskip("transformers")
 
 from reinflect.adpositions import supersenses  # noqa: E402
-from reinflect.adpositions.supersenses import encoders, network, pieces, tagger, training  # noqa: E402
-from reinflect.adpositions.supersenses.settings import Settings, rate_factor  # noqa: E402
+from reinflect.adpositions.supersenses import Settings, classifier, encoders, fine_tuning, pieces, tagger  # noqa: E402
+from reinflect.adpositions.supersenses.hyperparameters import rate_factor  # noqa: E402
 
 CPU = torch.device("cpu")
 
@@ -24,7 +24,7 @@ def tokenizer(encoder):
 
 def fine_tune(toy, settings, **options):
     dev = {"toy": supersenses.read(toy.dev)}
-    return training.fine_tune(supersenses.read(toy.train)[:32], dev, settings, "cpu", **options)
+    return fine_tuning.fine_tune(supersenses.read(toy.train)[:32], dev, settings, "cpu", **options)
 
 
 def test_the_model_learns_senses_that_depend_on_context(cli, toy, model, tmp_path):
@@ -40,11 +40,18 @@ def test_only_the_words_are_input(toy, model, write):
     assert [line for line in from_text if not line.startswith("#")] == from_gold
 
 
-def test_a_sentence_longer_than_the_encoder_is_tagged_to_its_end(model):
+def test_a_sentence_longer_than_the_encoder_is_tagged_to_its_end(encoder, tokenizer):
+    """No trained weight decides: a word's state is the one-hot of its piece, and the head looks it up."""
+    lookup = classifier.WordClassifier(encoders.open_encoder(encoder, CPU)[0], [("p.Source", "p.Source")])
+    lookup.encoder.forward = lambda input_ids, **_: [torch.nn.functional.one_hot(input_ids, 32)]
+    with torch.no_grad():
+        lookup.head.linear.bias[classifier.OUTSIDE] = 10
+        for letter, word in ((classifier.BEGIN, "out"), (classifier.INSIDE, "of")):
+            lookup.head.linear.weight[letter, tokenizer.convert_tokens_to_ids(word)] = 20
     words = ["we", "sleep", "out", "of", "bed"] * 100
-    [sentence, empty] = supersenses.load(model).tag([words, []])
+    [sentence, empty] = tagger.EncoderTagger(lookup, tokenizer, [("p.Source", "p.Source")]).tag([words, []])
     assert sentence.words == tuple(words) and not empty.words
-    assert {497, 498} <= {word for target in sentence.targets for word in target.words}
+    assert [target.words for target in sentence.targets] == [(at, at + 1) for at in range(2, 500, 5)]
 
 
 @given(lengths=st.lists(st.integers(1, 12), max_size=40), limit=st.integers(8, 40))
@@ -68,11 +75,11 @@ def test_batches_hold_windows_of_one_length(tokenizer):
     assert pieces.length_buckets(windows, 24) == [[0, 2, 3], [1, 4]]
 
 
-@pytest.mark.parametrize("kind", sorted(network._PLAIN_STACKS))
+@pytest.mark.parametrize("kind", sorted(classifier._PLAIN_STACKS))
 def test_skipping_the_frozen_layers_changes_nothing(make_encoder, monkeypatch, kind):
-    monkeypatch.setattr(network, "fast_dtype", lambda _: torch.float32)
+    monkeypatch.setattr(classifier, "fast_dtype", lambda _: torch.float32)
     encoder, tokenizer = encoders.open_encoder(make_encoder(kind), CPU)
-    whole = network.Network(encoder, [("a", "a"), ("a", "b")]).eval()
+    whole = classifier.WordClassifier(encoder, [("a", "a"), ("a", "b")]).eval()
     torch.nn.init.normal_(whole.head.linear.weight)
     whole.freeze(1)
     windows = pieces.make_windows(tokenizer, [["we", "sleep", "in", "bed"], ["cats"]], 20)
@@ -82,7 +89,7 @@ def test_skipping_the_frozen_layers_changes_nothing(make_encoder, monkeypatch, k
 @pytest.mark.parametrize(("options", "fixed"), [({"freeze": 1}, 2), ({}, 1), ({"tune_embeddings": True}, 0)])
 def test_exactly_the_frozen_weights_stay(toy, encoder, options, fixed):
     before = encoders.open_encoder(encoder, CPU)[0].state_dict()
-    after = fine_tune(toy, Settings(str(encoder), epochs=1, **options))[0].network.encoder.state_dict()
+    after = fine_tune(toy, Settings(str(encoder), epochs=1, **options))[0].classifier.encoder.state_dict()
     names = ["embeddings.word_embeddings", "encoder.layer.0.output.dense", "encoder.layer.1.output.dense"]
     same = [torch.equal(before[f"{name}.weight"], after[f"{name}.weight"]) for name in names]
     assert same == [True] * fixed + [False] * (3 - fixed)
@@ -92,13 +99,13 @@ def test_the_best_epoch_is_kept_and_a_seed_repeats_it(toy, encoder, monkeypatch)
     settings = Settings(str(encoder), epochs=3)
     after_one, _ = fine_tune(toy, settings, go_on=lambda _: False)
     falling = iter([90, 50, 10])
-    monkeypatch.setattr(training, "dev_f1", lambda *_: {"scene": next(falling)})
+    monkeypatch.setattr(fine_tuning, "dev_f1", lambda *_: {"scene": next(falling)})
     kept, record = fine_tune(toy, settings)
     assert (len(record.epochs), record.best.number) == (3, 1)
-    assert torch.equal(kept.network.head.linear.weight, after_one.network.head.linear.weight)
+    assert torch.equal(kept.classifier.head.linear.weight, after_one.classifier.head.linear.weight)
     falling = iter([90, 50, 10])
     other, _ = fine_tune(toy, replace(settings, seed=1))
-    assert not torch.equal(kept.network.head.linear.weight, other.network.head.linear.weight)
+    assert not torch.equal(kept.classifier.head.linear.weight, other.classifier.head.linear.weight)
 
 
 def test_an_i_joins_the_target_that_it_agrees_with():

@@ -1,0 +1,26 @@
+"""Folders that the extras read and write."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from reinflect.errors import ReinflectError
+from reinflect.files import PathLike, read_versioned_json
+
+Paths = PathLike | Sequence[PathLike]
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+def first_release_files(
+    folder: PathLike, json_name: str, key: str, others: Iterable[str] = ()
+) -> dict[str, None]:
+    """What release 0.1.0, which kept no record, wrote in `folder`: its JSON with `key`, and the `others`."""
+    if Path(folder, json_name).is_file():
+        with suppress(ReinflectError):
+            if key in read_versioned_json(Path(folder, json_name), "a file", 1):
+                return dict.fromkeys((json_name, *others))
+    return {}
