@@ -17,9 +17,9 @@ import torch
 from paper_model import german, rows_of, seconds, start, step_seconds
 
 from reinflect.report.tables import Table, print_table
-from reinflect.systems.neural.decoding import search
-from reinflect.systems.neural.networks import build_network
-from reinflect.systems.vocabulary import END
+from reinflect.systems.neural.decoding.search import search
+from reinflect.systems.neural.networks.network import build_network
+from reinflect.systems.neural.vocabulary import END
 
 LENGTH, DECODED_ROWS = 12, 2000
 

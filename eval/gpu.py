@@ -16,7 +16,7 @@ import torch
 from paper_model import german, rows_of, seconds, start, step_seconds
 
 import reinflect
-from reinflect.systems.neural.sampling import ROUND_STEPS
+from reinflect.systems.neural.training.sampling import ROUND_STEPS
 
 # Random draws differ between devices, so they are switched off for the comparison.
 REPEATABLE = {"dropout": 0, "hallucination_share": 0, "teacher_forcing": 1, "teacher_forcing_end": 1}

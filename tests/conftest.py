@@ -8,9 +8,18 @@ from hypothesis import settings
 
 import reinflect
 from reinflect.cli.main import main
+from reinflect.systems.settings import usable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Downloads and the verdicts on devices stay out of the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("REINFLECT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 @dataclass
@@ -78,15 +87,15 @@ def toy(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny():
-    """Settings that make any network small enough for a test."""
-    sizes = {"width": 32, "embedding_width": 16, "feed_forward": 64, "heads": 2}
-    return sizes | {
-        "encoder_layers": 1,
-        "decoder_layers": 1,
-        "batch_size": 16,
-        "evaluations": 2,
-        "warmup_steps": 10,
-    }
+    """Settings that make a transformer or `exemplar` small enough for a test."""
+    sizes = {"width": 32, "feed_forward": 64, "heads": 2, "encoder_layers": 1, "decoder_layers": 1}
+    return sizes | {"batch_size": 16, "evaluations": 2, "warmup_steps": 10}
+
+
+@pytest.fixture(scope="session")
+def tiny_for(tiny):
+    """The same for any network, with those of some further values that it takes."""
+    return lambda network, **values: usable(network, tiny | {"embedding_width": 16} | values)
 
 
 @pytest.fixture(scope="session")

@@ -19,6 +19,9 @@ Languages = Annotated[
 Preset = Annotated[str | None, typer.Option(help="small: a network that trains in minutes on a CPU.")]
 Steps = Annotated[int | None, typer.Option(help="Training steps.")]
 Units = Annotated[str | None, typer.Option(help="character, or subword for the transformers.")]
+Segments = Annotated[
+    bool, typer.Option("--segments", help="Words are segments with spaces between them, such as g ɑː s t.")
+]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any hyperparameter. May be repeated.")
 ]

@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from reinflect.cli.options import Assignments, Columns, Device, Encoding, Force, Preset, Seed, Steps, Units
+from reinflect.cli.options import (
+    Assignments,
+    Columns,
+    Device,
+    Encoding,
+    Force,
+    Preset,
+    Seed,
+    Segments,
+    Steps,
+    Units,
+)
+from reinflect.cli.settings import given_settings
 from reinflect.errors import ReinflectError
 from reinflect.progress import printable
 
@@ -26,6 +38,7 @@ def train(
     assignments: Assignments = None,
     steps: Steps = None,
     units: Units = None,
+    segments: Segments = False,
     start_from: Annotated[
         Path | None, typer.Option("--from", metavar="MODEL", help="Fine-tune this model.")
     ] = None,
@@ -46,8 +59,12 @@ def train(
     from reinflect.corpus.tables.reader import Reading
     from reinflect.corpus.tasks.phases import given_phases
     from reinflect.systems import training
-    from reinflect.systems.recipes import own_settings
+    from reinflect.systems.recipes import read_toml
 
+    from_file = {name.replace("-", "_"): value for name, value in read_toml(config).items()} if config else {}
+    settings = from_file | given_settings(
+        assignments or (), steps=steps, units=units, segments=segments or None
+    )
     several = len(train) > 1 or len(dev or ()) > 1
     model = training.train(
         _by_language(train) if several else train[0],
@@ -55,7 +72,7 @@ def train(
         system=system,
         out=out,
         preset=preset,
-        settings=own_settings(config, assignments or (), steps=steps, units=units),
+        settings=settings,
         device=device,
         seed=seed,
         start_from=start_from,
@@ -66,7 +83,7 @@ def train(
     )
     accuracy = model.training["dev_accuracy"]
     scored = "" if accuracy is None else f", dev accuracy {accuracy:.2f}"
-    print(printable(f"{out}: {model.learnt.system}, trained in {model.training['seconds']:.0f} s{scored}"))
+    print(printable(f"{out}: {model.stored.system}, trained in {model.training['seconds']:.0f} s{scored}"))
 
 
 def _by_language(paths: list[Path]) -> dict[str, Path]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from reinflect.errors import ReinflectError
 from reinflect.morphology.alignment import align
 
 MAX_ROWS = 5_000_000
@@ -35,8 +34,6 @@ def hallucinate(rows: pd.DataFrame, count: int, seed: int = 0, ngram: int = 1) -
     lemma and form. With `ngram` above 1, pieces up to that long are replaced by pieces of real lemmas.
     Spaces are never replaced, and never put in.
     """
-    if not 0 <= count <= MAX_ROWS:
-        raise ReinflectError(f"the number of hallucinated rows must be from 0 to {MAX_ROWS:,}")
     draw = random.Random(seed)
     lemmas, forms = rows["lemma"].tolist(), rows["form"].tolist()
     pieces = _pieces(lemmas, forms, ngram)

@@ -1,28 +1,23 @@
-"""The made-up rows that a system's settings add to its training data."""
+"""Hallucinated rows for use outside reinflect."""
+
+from typing import Annotated
 
 import pandas as pd
 
 from reinflect.corpus.tables.reader import Reading, Source, read, source_name
 from reinflect.errors import ReinflectError
-from reinflect.morphology.hallucination import copy_rows, first_letter_rows, hallucinate
-from reinflect.systems.settings import Settings
+from reinflect.morphology.hallucination import MAX_ROWS, hallucinate
+from reinflect.validation import RandomSeed, Range, check_arguments
 
 
-def augmented(rows: pd.DataFrame, settings: Settings, seed: int) -> pd.DataFrame:
-    """The real rows, in their order, then each language's made-up ones."""
-    parts = [rows]
-    for _, own in rows.groupby("language"):
-        if settings.copy_rows:
-            parts.append(copy_rows(own))
-        if settings.first_letter_rows:
-            parts.append(first_letter_rows(own, seed))
-        if settings.hallucinated_rows and len(own) < settings.hallucinate_below:
-            parts.append(hallucinate(own, settings.hallucinated_rows, seed, settings.hallucination_ngram))
-    return pd.concat(parts, ignore_index=True)
-
-
+@check_arguments
 def augment(
-    train: Source, count: int = 10_000, *, seed: int = 0, ngram: int = 1, reading: Reading = Reading()
+    train: Source,
+    count: Annotated[int, Range(0, MAX_ROWS)] = 10_000,
+    *,
+    seed: RandomSeed = 0,
+    ngram: Annotated[int, Range(1, 8)] = 1,
+    reading: Reading = Reading(),
 ) -> pd.DataFrame:
     """`count` hallucinated rows, as lemma, form and tags, without the real ones."""
     made = hallucinate(read(train, reading)[["lemma", "form", "tags"]], count, seed, ngram)

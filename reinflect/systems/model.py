@@ -1,25 +1,28 @@
 """A trained system, as its users see it."""
 
-import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Annotated, Any, overload
 
 import numpy as np
 import pandas as pd
 
 from reinflect.corpus.tables.reader import Reading, Source, read
 from reinflect.errors import ReinflectError
-from reinflect.files import PathLike, refuse_overwrite
-from reinflect.progress import progress
+from reinflect.files import PathLike
+from reinflect.progress import log, progress
+from reinflect.systems.builtin import BuiltIn, Context, Probabilistic, StoredModel, make_system
+from reinflect.systems.fitting import fitted
+from reinflect.systems.novelty import warn_of_new_tags
 from reinflect.systems.paradigms import paradigm_cells, word_classes
-from reinflect.systems.rows import lacks_form, system_rows
-from reinflect.systems.rules import Rules
-from reinflect.systems.settings import Settings, checked
-from reinflect.systems.store import Learnt, read_model, write_model
+from reinflect.systems.recipes import at_size
+from reinflect.systems.rows import COLUMNS, lacks_form, system_rows
+from reinflect.systems.settings import Settings, make_settings, values_of
+from reinflect.systems.store import KNOWN_FORMS, model_folder, read_model, write_model
+from reinflect.validation import Range, check_arguments
 
-if TYPE_CHECKING:
-    from reinflect.systems.neural.inflector import Inflector
+Beam = Annotated[int, Range(1, 100)]
 
 _ROWS_AT_ONCE = 20_000
 _TRIPLE = ["lemma", "form", "tags"]
@@ -28,32 +31,54 @@ _TRIPLE = ["lemma", "form", "tags"]
 class Model:
     """Methods take a path or a DataFrame, and keep its rows' order and its lemmas' and tags' spelling.
 
-    A model of several languages must be told the `language` of each call.
+    A model of several languages must be told the `language` of each call, or find a column of that name.
     """
 
-    def __init__(self, learnt: Learnt, device: str = "auto", reading: Reading = Reading()):
-        self.learnt, self._device, self._reading = learnt, device, reading
+    def __init__(self, stored: StoredModel, context: Context, reading: Reading = Reading()):
+        self.stored, self._context, self._reading = stored, context, reading
+        self._values = values_of(stored.settings)
+
+    @classmethod
+    def untrained(cls, system: str, values: Mapping[str, Any], context: Context) -> "Model":
+        """A `System` with the settings `values`, which come from its recipe."""
+        if parent := context.parent:
+            if values["network"] != parent.settings.network:
+                raise ReinflectError(f"a {parent.system} model can only be fine-tuned as {parent.system}")
+            values = {**values, **parent.settings.shape()}
+        model = cls(StoredModel(system, make_settings(at_size(values, 1))), context)
+        model._values = dict(values)
+        return model
+
+    def fit(self, train: pd.DataFrame, dev: pd.DataFrame, seed: int) -> None:
+        blank = StoredModel(self.stored.system, self.stored.settings)
+        self.stored = fitted(blank, self._values, self._context, train, dev, seed)
+        vars(self).pop("_system", None)
 
     def __repr__(self) -> str:
-        return f"<Model {self.learnt.system}, trained on {len(self.learnt.rows):,} rows>"
+        return f"<Model {self.stored.system}>"
 
     @property
     def settings(self) -> Settings:
-        return self.learnt.settings
+        return self.stored.settings
 
     @property
     def training(self) -> dict[str, Any]:
         """The seed, device, seconds and dev accuracies of its training."""
-        return self.learnt.training
+        return self.stored.training
 
-    @cached_property
+    @property
     def languages(self) -> dict[str, str]:
         """Each language with its family. A model that has only ever seen one language calls it ""."""
-        return dict(self.learnt.rows[["language", "family"]].drop_duplicates().to_numpy().tolist())
+        return self.stored.languages
 
+    @check_arguments
     def save(self, folder: PathLike, force: bool = False) -> None:
-        refuse_overwrite(folder, force)
-        write_model(self.learnt, folder)
+        write_model(self.stored, model_folder(folder, force))
+        if self.stored.known_forms is not None:
+            log.info(
+                "%s holds your training data. The model draws on it, and still works if you delete it",
+                Path(folder, KNOWN_FORMS),
+            )
 
     @overload
     def inflect(self, lemma: str, tags: str, *, language: str | None = None) -> str: ...
@@ -63,76 +88,60 @@ class Model:
         self, lemma: Iterable[Any], tags: str | Iterable[str] | None = None, *, language: str | None = None
     ) -> list[str]: ...
 
+    @check_arguments
     def inflect(self, lemma: Any, tags: Any = None, *, language: str | None = None) -> str | list[str]:
         """The form of a lemma. Either argument may be a list, or the first a list of (lemma, tags) pairs."""
         single = isinstance(lemma, str) and isinstance(tags, str)
-        try:
-            if tags is None or single:
-                table = pd.DataFrame([(lemma, tags)] if single else list(lemma), columns=["lemma", "tags"])
-            else:
-                both = {"lemma": lemma, "tags": tags}
-                table = pd.DataFrame({k: v if isinstance(v, str) else list(v) for k, v in both.items()})
-        except (ValueError, TypeError):
-            raise ReinflectError("give a lemma and tags, lists of equal length, or a list of pairs") from None
+        table = _pairs([(lemma, tags)], None) if single else _pairs(lemma, tags)
         forms = self.predict(table, language=language)["form"].tolist() if len(table) else []
         return forms[0] if single else forms
 
+    @check_arguments
     def predict(
-        self, source: Source, *, beam: int | None = None, language: str | None = None
+        self, source: Source, *, beam: Beam | None = None, language: str | None = None
     ) -> pd.DataFrame:
         """Columns lemma, form and tags. Forms in the source are never looked at."""
-        given = read(source, self._reading, need_forms=False)
-        width = self._beam(beam)
-        if self.settings.network == "copy":
-            return given.assign(form=given["lemma"])[_TRIPLE]
+        given, language = self._read(source, language, need_forms=False)
+        return self._answers(given.assign(form=""), language, partial(self._best, beam=beam))[_TRIPLE]
 
-        def best(rows: pd.DataFrame) -> pd.DataFrame:
-            neural = self.settings.neural
-            return pd.DataFrame(
-                {"form": self._inflector.best(rows, width) if neural else self._rules.inflect(rows)}
-            )
-
-        return self._answers(given.assign(form=""), language, best)[_TRIPLE]
-
+    @check_arguments
     def nbest(
-        self, source: Source, count: int, *, beam: int | None = None, language: str | None = None
+        self, source: Source, count: Beam, *, beam: Beam | None = None, language: str | None = None
     ) -> pd.DataFrame:
         """Up to `count` forms for each row, best first: lemma, form, tags, probability and rank."""
-        width = max(self._beam(count), self._beam(beam))
 
         def ranked(rows: pd.DataFrame) -> pd.DataFrame:
-            found = self._inflector.ranked(rows, width).set_index("row")
+            found = self._ranking.ranked(rows, count, beam).set_index("row")
             found = found.assign(
                 probability=np.exp(found["log_probability"]), rank=found.groupby("row").cumcount() + 1
             )
             return found[found["rank"] <= count]
 
-        given = read(source, self._reading, need_forms=False).assign(form="")
-        return self._answers(given, language, ranked)[[*_TRIPLE, "probability", "rank"]]
+        given, language = self._read(source, language, need_forms=False)
+        return self._answers(given.assign(form=""), language, ranked)[[*_TRIPLE, "probability", "rank"]]
 
+    @check_arguments
     def score(self, source: Source, *, language: str | None = None) -> pd.DataFrame:
         """The source's own forms, as in a wug test, with their natural `log_probability`."""
+        given, language = self._read(source, language, need_forms=True)
+        return self._scored(given, language)[[*_TRIPLE, "log_probability"]]
 
-        def scored(rows: pd.DataFrame) -> pd.DataFrame:
-            return pd.DataFrame({"log_probability": self._inflector.score(rows)})
-
-        return self._answers(read(source, self._reading), language, scored)[[*_TRIPLE, "log_probability"]]
-
+    @check_arguments
     def complete(
         self, source: Source, *, paradigms: bool = False, language: str | None = None
     ) -> pd.DataFrame:
         """Fill in the empty forms of a table and, with `paradigms`, add every cell that its lemmas lack.
 
-        The column `source` says whether a form was given, attested in training or predicted.
+        The column `source` says whether a form was given, attested among the known forms or predicted.
         Predicted forms have a `probability`, if the system is neural.
         """
-        table = read(source, self._reading, need_forms=False)[_TRIPLE]
-        table = table.assign(form=table["form"].mask(lacks_form(table), ""))
+        table, language = self._read(source, language, need_forms=False)
+        table = table[_TRIPLE].assign(form=table["form"].mask(lacks_form(table), ""))
         if paradigms:
-            table = paradigm_cells(table, self._rows(table, language), self._rows_of(language))
-        keys = self._rows(table, language)[["lemma", "tags"]]
-        attested = self._rows_of(language).drop_duplicates(["lemma", "tags"])
-        known = keys.merge(attested, how="left")["form"].fillna("").to_numpy()
+            table = paradigm_cells(table, self._rows(table, language), self.stored.bundles[language])
+        attested = self._known_forms(language).drop_duplicates(["lemma", "tags"])
+        found = self._rows(table, language)[["lemma", "tags"]].merge(attested, how="left")["form"].fillna("")
+        known = np.array(self.stored.spelling.outside(found.tolist()), object)
         given = table["form"].to_numpy()
         table = table.assign(
             form=np.where(given != "", given, known),
@@ -141,37 +150,62 @@ class Model:
         )
         wanted = table["source"] == "predicted"
         if wanted.any():
-            found = self.predict(table.loc[wanted, _TRIPLE], language=language)
-            table.loc[wanted, "form"] = found["form"].to_numpy()
-            if self.settings.neural:
-                scores = self.score(found, language=language)["log_probability"]
+            predicted = self._answers(table.loc[wanted, _TRIPLE], language, self._best)
+            table.loc[wanted, "form"] = predicted["form"].to_numpy()
+            if isinstance(self._system, Probabilistic):
+                scores = self._scored(predicted[_TRIPLE], language)["log_probability"]
                 table.loc[wanted, "probability"] = np.exp(scores.to_numpy())
         return table
 
+    @check_arguments
     def paradigm(
         self, lemma: str, part_of_speech: str | None = None, *, language: str | None = None
     ) -> pd.DataFrame:
         """Every cell that training has for the lemma's part of speech, as `complete` gives them.
 
-        For a lemma that training lacks, that is every cell unless `part_of_speech` is given.
+        For a lemma without known forms, that is every cell unless `part_of_speech` is given.
         """
-        rows = self._rows_of(language)
-        bundles = rows.loc[rows["lemma"] == self._spelling(lemma), "tags"]
-        if part_of_speech is not None or bundles.empty:
-            bundles = rows["tags"]
-        cells = pd.DataFrame({"lemma": lemma, "form": "", "tags": sorted(set(bundles))})
+        language = self._language(language)
+        cells = pd.DataFrame({"lemma": lemma, "form": "", "tags": self.stored.bundles[language]})
+        classes = word_classes(cells["tags"])
+        known = self._known_forms(language)
+        own = known.loc[known["lemma"] == self._rows(cells[:1], language)["lemma"][0], "tags"]
         if part_of_speech is not None:
-            cells = cells[word_classes(cells["tags"]) == part_of_speech.upper()]
+            cells = cells[classes == part_of_speech.upper()]
             if cells.empty:
                 raise ReinflectError(f"the training data has no part of speech {part_of_speech}")
-        table = self.complete(cells, paradigms=True, language=language)
-        return table.sort_values("tags", ignore_index=True)
+        elif len(own):
+            cells = cells[classes.isin(word_classes(own))]
+        return self.complete(cells, language=language)
+
+    def _read(self, source: Source, language: str | None, need_forms: bool) -> tuple[pd.DataFrame, str]:
+        if isinstance(source, pd.DataFrame) and "language" in source:
+            named = {*source["language"].unique(), *filter(None, [language])}
+            if len(named) > 1:
+                raise ReinflectError(f"give one language at a time, not {', '.join(sorted(map(str, named)))}")
+            language = next(iter(named), None)
+            source = source.drop(columns=["language", "family"], errors="ignore")
+        language = self._language(language)
+        given = read(source, self._reading, need_forms=need_forms)
+        if self._system.reads_tags:
+            warn_of_new_tags(given["tags"], self.stored.bundles, language)
+        return given, language
+
+    def _best(self, rows: pd.DataFrame, beam: int | None = None) -> pd.DataFrame:
+        plain = beam in (None, 1) and not isinstance(self._system, Probabilistic)
+        return pd.DataFrame({"form": self._system.predict(rows) if plain else self._ranking.best(rows, beam)})
+
+    def _scored(self, given: pd.DataFrame, language: str) -> pd.DataFrame:
+        return self._answers(
+            given, language, lambda rows: pd.DataFrame({"log_probability": self._ranking.score(rows)})
+        )
 
     def _answers(
-        self, given: pd.DataFrame, language: str | None, answer: Callable[[pd.DataFrame], pd.DataFrame]
+        self, given: pd.DataFrame, language: str, answer: Callable[[pd.DataFrame], pd.DataFrame]
     ) -> pd.DataFrame:
         """Answer each distinct row once, a block at a time. `answer` indexes its results by row position."""
-        rows = self._rows(given, language)
+        respells = self._system.respells
+        rows = self._rows(given, language) if respells else given
         number = rows.groupby(_TRIPLE, sort=False).ngroup().to_numpy()
         distinct = rows.drop_duplicates(_TRIPLE)
         blocks = []
@@ -181,63 +215,66 @@ class Model:
                 blocks.append(block.set_axis(block.index + start))
                 update(start + _ROWS_AT_ONCE)
         answers = pd.concat(blocks)
+        if respells and "form" in answers:
+            answers["form"] = self.stored.spelling.outside(answers["form"].tolist())
         kept = given.drop(columns=answers.columns, errors="ignore").assign(number=number)
         return kept.merge(answers, how="left", left_on="number", right_index=True).reset_index(drop=True)
-
-    def _beam(self, beam: int | None) -> int:
-        return self.settings.beam if beam is None else checked({"beam": beam})["beam"]
 
     def _language(self, language: str | None) -> str:
         if list(self.languages) == [""] or (language is None and len(self.languages) == 1):
             return next(iter(self.languages))
         if language is None or language not in self.languages:
             raise ReinflectError(
-                f"this model knows {', '.join(self.languages)}. Name one of them with --lang"
+                f"this model knows {', '.join(self.languages)}. Name one of them with `language`"
             )
         return language
 
-    def _rows_of(self, language: str | None) -> pd.DataFrame:
-        return self.learnt.rows[self.learnt.rows["language"] == self._language(language)]
-
-    def _rows(self, given: pd.DataFrame, language: str | None) -> pd.DataFrame:
-        code = self._language(language)
-        rows = system_rows(given, code, self.languages[code])
-        return rows.assign(
-            **{name: [*map(self._spelling, rows[name].tolist())] for name in ("lemma", "form")}
+    def _known_forms(self, language: str) -> pd.DataFrame:
+        known = self.stored.known_forms
+        return (
+            pd.DataFrame(columns=COLUMNS, dtype="str")
+            if known is None
+            else known[known["language"] == language]
         )
 
-    @cached_property
-    def _spelling(self) -> Callable[[str], str]:
-        return _spelling_like(self.learnt.rows["lemma"].unique().tolist())
+    def _rows(self, given: pd.DataFrame, language: str) -> pd.DataFrame:
+        spelling = self.stored.spelling
+        rows = system_rows(given.assign(language=language, family=self.languages[language]))
+        words = {name: spelling.normalised(rows[name].tolist()) for name in ("lemma", "form")}
+        return spelling.rows_inside(rows.assign(**words))
 
     @cached_property
-    def _rules(self) -> Rules:
-        return Rules(self.learnt.rows)
+    def _system(self) -> BuiltIn:
+        return make_system(self.stored, self._context)
 
-    @cached_property
-    def _inflector(self) -> "Inflector":
-        if not self.settings.neural:
+    @property
+    def _ranking(self) -> Probabilistic:
+        if not isinstance(self._system, Probabilistic):
             raise ReinflectError(
-                f"{self.learnt.system} gives one form and no probability. Use a neural system"
+                f"{self.stored.system} gives one form and no probability. Use a neural system"
             )
-        from reinflect.systems.neural.lifecycle import open_inflector
-
-        return open_inflector(self.learnt, self._device)
+        return self._system
 
 
-def _spelling_like(lemmas: Sequence[str]) -> Callable[[str], str]:
-    """Respell words in the Unicode normalisation of the training lemmas, if they keep to one."""
-    text = "\n".join(lemmas)
-    if unicodedata.is_normalized("NFC", text):
-        return lambda word: unicodedata.normalize("NFC", word)
-    if unicodedata.is_normalized("NFD", text):
-        return lambda word: unicodedata.normalize("NFD", word)
-    own = {unicodedata.normalize("NFC", lemma): lemma for lemma in lemmas} | {
-        lemma: lemma for lemma in lemmas
-    }
-    return lambda word: own.get(word) or own.get(unicodedata.normalize("NFC", word), word)
+def _pairs(lemmas: Any, tags: Any) -> pd.DataFrame:
+    try:
+        if tags is None:
+            table = pd.DataFrame(list(lemmas), columns=["lemma", "tags"], dtype=object)
+        else:
+            both = {"lemma": lemmas, "tags": tags}
+            table = pd.DataFrame(
+                {k: v if isinstance(v, str) else list(v) for k, v in both.items()}, dtype=object
+            )
+    except (ValueError, TypeError):
+        raise ReinflectError("give a lemma and tags, lists of equal length, or a list of pairs") from None
+    for name, values in table.items():
+        for number, value in enumerate(values.tolist()):
+            if not (isinstance(value, str) and value.strip()):
+                raise ReinflectError(f"item {number} has no text as its {name}, but {value!r:.40}")
+    return table
 
 
+@check_arguments
 def load(folder: PathLike, device: str = "auto", *, reading: Reading = Reading()) -> Model:
     """Open a saved model. `reading` says how to read the files that it is given."""
-    return Model(read_model(folder), device, reading)
+    return Model(read_model(folder), Context(device), reading)

@@ -13,9 +13,9 @@ def word_classes(tags: pd.Series) -> pd.Series:
     return tags.map({bundle: part_of_speech(bundle).partition(".")[0] for bundle in tags.unique()})
 
 
-def paradigm_cells(given: pd.DataFrame, rows: pd.DataFrame, train: pd.DataFrame) -> pd.DataFrame:
+def paradigm_cells(given: pd.DataFrame, rows: pd.DataFrame, bundles: list[str]) -> pd.DataFrame:
     """`given`, with an empty row added for each cell it lacks. `rows` is `given`, canonical."""
-    cells = pd.DataFrame({"tags": sorted(train["tags"].unique())})
+    cells = pd.DataFrame({"tags": bundles})
     cells["class"] = word_classes(cells["tags"])
     lexemes = pd.DataFrame({"lemma": given["lemma"].to_numpy(), "class": word_classes(rows["tags"])})
     present = set(zip(lexemes["lemma"], rows["tags"], strict=True))

@@ -1,26 +1,23 @@
 """The table that every system learns from: lemma, form, tags, language and family."""
 
-import numpy as np
 import pandas as pd
 
-from reinflect.corpus.tags import canonical, qualified_features
-from reinflect.systems.settings import Settings
+from reinflect.corpus.tags import canonical
 
 COLUMNS = ["lemma", "form", "tags", "language", "family"]
 
 
-def system_rows(triples: pd.DataFrame, language: str = "", family: str = "") -> pd.DataFrame:
+def system_rows(triples: pd.DataFrame) -> pd.DataFrame:
     """Triples with canonical tags and no edge spaces, so that no system depends on how they were typed.
 
-    `language` and `family` are empty for a model of one language, which needs no symbol for them.
+    Language and family are empty unless `triples` has them. A model of one language needs no symbol for it.
     """
     codes, bundles = pd.factorize(triples["tags"])
     tags = pd.array([canonical(bundle) for bundle in bundles], dtype="str").take(codes)
     stripped = {name: triples[name].str.strip() for name in ("lemma", "form")}
     words = {name: each.where(each != "", triples[name]) for name, each in stripped.items()}
-    return triples.assign(**words, tags=tags, language=language, family=family)[COLUMNS].reset_index(
-        drop=True
-    )
+    rows = triples.assign(**words, tags=tags).reindex(columns=COLUMNS, fill_value="")
+    return rows.reset_index(drop=True)
 
 
 def lacks_form(triples: pd.DataFrame) -> pd.Series:
@@ -28,20 +25,9 @@ def lacks_form(triples: pd.DataFrame) -> pd.Series:
     return triples["form"].str.fullmatch(r"[?\s]*") & (triples["form"] != triples["lemma"])
 
 
-def cells_of(rows: pd.DataFrame, settings: Settings) -> tuple[np.ndarray, list[tuple[str, ...]]]:
-    """Number the distinct cells (a bundle in a language): each row's number, and each cell's features."""
-    codes, cells = pd.factorize(rows["family"] + "\t" + rows["language"] + "\t" + rows["tags"])
-    return codes, [_cell_features(cell, settings) for cell in cells]
-
-
-def _cell_features(cell: str, settings: Settings) -> tuple[str, ...]:
-    family, language, bundle = cell.split("\t", 2)
-    features = list(qualified_features(bundle))
-    if settings.network == "exemplar":  # IN+ESS shares what is learnt of IN+ABL and AT+ESS
-        features = [part for each in features for part in ([each] if "(" in each else each.split("+"))]
-    # A tab cannot occur in a tag, so these symbols never collide with a feature.
-    symbols = [f"{kind}\t{name}" for kind, name in (("family", family), ("language", language)) if name]
-    return (*symbols, *features)
+def growth_of(rows: pd.DataFrame) -> int:
+    """The most characters that a form adds to its lemma."""
+    return max(0, int((rows["form"].str.len() - rows["lemma"].str.len()).max()))
 
 
 def spread_sample(rows: pd.DataFrame, size: int) -> pd.DataFrame:

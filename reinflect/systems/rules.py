@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from reinflect.systems.builtin import BuiltIn
 from reinflect.systems.rows import spread_sample
 
 _GAP, _SUBSTITUTION = 10, 11  # 1 and 1.1, in whole numbers so that ties are exact
@@ -15,73 +16,84 @@ _ROWS_FOR_DIRECTION = 2000
 _LONGEST_WORD = 100  # no real rule is longer, and past it the rules of a word grow as its square
 
 Rewrite = tuple[str, str]
+Columns = tuple[list[int], list[int]]
 
 
-@dataclass(frozen=True)
-class _BundleRules:
-    suffixes: dict[str, str]
-    prefixes: list[Rewrite]  # commonest first
-
-    def apply(self, word: str) -> str:
-        for start in range(len(word) + 1):
-            if word[start:] in self.suffixes:
-                word = word[:start] + self.suffixes[word[start:]]
-                break
-        for old, new in self.prefixes:
-            if word.startswith(old):
-                return new + word[len(old) :]
-        return word
-
-
-class Rules:
-    """Each bundle's rules are learnt when it is first asked for."""
-
-    def __init__(self, rows: pd.DataFrame):
-        self._way = -1 if _is_prefixing(spread_sample(rows, _ROWS_FOR_DIRECTION)) else 1
-        self._lemmas, self._forms = rows["lemma"].tolist(), rows["form"].tolist()
-        self._rows_of = rows.groupby("tags").indices
-        self._learnt: dict[str, _BundleRules] = {}
-
-    def inflect(self, rows: pd.DataFrame) -> list[str]:
-        bundles, way = rows["tags"].tolist(), self._way
-        self._learn([bundle for bundle in dict.fromkeys(bundles) if bundle not in self._learnt])
-        pairs = zip(rows["lemma"].tolist(), bundles, strict=True)
-        return [self._learnt[bundle].apply(lemma[::way])[::way] or lemma for lemma, bundle in pairs]
-
-    def _learn(self, bundles: list[str]) -> None:
-        members = [self._rows_of.get(bundle, []) for bundle in bundles]
-        pairs = [
-            (self._lemmas[row][:: self._way], self._forms[row][:: self._way])
-            for rows in members
-            for row in rows
-        ]
-        aligned = zip(pairs, _alignments(pairs), strict=True)
-        for bundle, rows in zip(bundles, members, strict=True):
-            prefixes, suffixes = [], []
-            for _, ((lemma, form), (in_lemma, in_form)) in zip(rows, aligned, strict=False):
-                prefixes.append((lemma[: in_lemma[0]], form[: in_form[0]]))
-                cuts = zip(in_lemma[-_LONGEST_WORD:], in_form[-_LONGEST_WORD:], strict=True)
-                suffixes += [(lemma[i:], form[j:]) for i, j in cuts]
-            best: dict[str, tuple[int, int, str]] = {}
-            for (old, new), count in Counter(suffixes).items():
-                if old not in best or (count, len(new)) > best[old][:2]:
-                    best[old] = count, len(new), new
-            self._learnt[bundle] = _BundleRules(
-                {old: new for old, (_, _, new) in best.items()},
-                [rewrite for rewrite, _ in Counter(prefixes).most_common()],
+class Rules(BuiltIn):
+    def fit(self, train: pd.DataFrame, dev: pd.DataFrame, seed: int) -> None:
+        way = -1 if _is_prefixing(spread_sample(train, _ROWS_FOR_DIRECTION)) else 1
+        lemmas, forms = ([word[::way] for word in train[name].tolist()] for name in ("lemma", "form"))
+        pairs = list(zip(lemmas, forms, strict=True))
+        alignments = _alignments(pairs)
+        suffixes, prefixes = {}, {}
+        for bundle, rows in train.groupby("tags").indices.items():
+            suffixes[bundle], prefixes[bundle] = _rules(
+                [(pairs[row], alignments[row]) for row in rows.tolist()]
             )
+        self.stored = replace(
+            self.stored, parameters={"way": way, "suffixes": suffixes, "prefixes": prefixes}
+        )
+
+    def predict(self, rows: pd.DataFrame) -> list[str]:
+        way, suffixes, prefixes = (self.stored.parameters[name] for name in ("way", "suffixes", "prefixes"))
+        forms = []
+        for lemma, bundle in zip(rows["lemma"].tolist(), rows["tags"].tolist(), strict=True):
+            word = _with_suffix(lemma[::way], suffixes.get(bundle, {}))
+            forms.append(_with_prefix(word, prefixes.get(bundle, {}))[::way] or lemma)
+        return forms
+
+
+def _with_suffix(word: str, rules: dict[str, str]) -> str:
+    """By the longest rule that fits."""
+    for start in range(len(word) + 1):
+        if word[start:] in rules:
+            return word[:start] + rules[word[start:]]
+    return word
+
+
+def _with_prefix(word: str, rules: dict[str, str]) -> str:
+    """By the first rule that fits."""
+    for old, new in rules.items():
+        if word.startswith(old):
+            return new + word[len(old) :]
+    return word
+
+
+def _rules(aligned: list[tuple[Rewrite, Columns]]) -> tuple[dict[str, str], dict[str, str]]:
+    """One bundle's suffix rules, and its prefix rules with the commonest first.
+
+    A rule that changes no answer is left out. With it, the rules would spell out every training row.
+    """
+    prefixes, suffixes = [], []
+    for (lemma, form), (in_lemma, in_form) in aligned:
+        prefixes.append((lemma[: in_lemma[0]], form[: in_form[0]]))
+        cuts = zip(in_lemma[-_LONGEST_WORD:], in_form[-_LONGEST_WORD:], strict=True)
+        suffixes += [(lemma[i:], form[j:]) for i, j in cuts]
+    best: dict[str, tuple[int, int, str]] = {}
+    for (old, new), count in Counter(suffixes).items():
+        if old not in best or (count, len(new)) > best[old][:2]:
+            best[old] = count, len(new), new
+    longest = {old: new for old, (_, _, new) in best.items()}
+    suffix_rules = {
+        old: new for old, new in longest.items() if not old or old[0] + _with_suffix(old[1:], longest) != new
+    }
+    prefix_rules: dict[str, str] = {}
+    for (old, new), _ in Counter(prefixes).most_common():
+        if not old.startswith(tuple(prefix_rules)):
+            prefix_rules[old] = new
+    return suffix_rules, prefix_rules
 
 
 def _code_points(words: list[str], size: int) -> np.ndarray:
     return np.array(words, f"U{size}").view(np.int32).reshape(len(words), size).T
 
 
-def _alignments(pairs: list[Rewrite]) -> list[tuple[list[int], list[int]]]:
+def _alignments(pairs: list[Rewrite]) -> list[Columns]:
     """For each pair, where each column of its alignment begins in lemma and form, from the stem on.
 
     The published scores depend on this very alignment: its costs, and which way its ties fall.
     """
-    found: list[tuple[list[int], list[int]]] = [([], [])] * len(pairs)
+    found: list[Columns] = [([], [])] * len(pairs)
     sizes = np.array([max(map(len, pair)) for pair in pairs], int) // 4 * 4 + 4
     for size in np.unique(sizes).tolist():
         alike = np.flatnonzero(sizes == size)
@@ -91,7 +103,7 @@ def _alignments(pairs: list[Rewrite]) -> list[tuple[list[int], list[int]]]:
     return found
 
 
-def _align(pairs: list[Rewrite], size: int) -> Iterator[tuple[list[int], list[int]]]:
+def _align(pairs: list[Rewrite], size: int) -> Iterator[Columns]:
     """Edit distance for many pairs at once. cost[i, j] is that of their last i and j characters."""
     if not pairs:
         return

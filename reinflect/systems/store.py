@@ -1,89 +1,142 @@
-"""A model on disk: a folder of JSON and safetensors. Opening one runs no code from it."""
+"""A model on disk: a folder of JSON, safetensors and plain text. Opening one runs no code from it."""
 
+import csv
+import io
 import json
-from dataclasses import asdict, dataclass, field, replace
+from contextlib import suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from reinflect.corpus.tables.writer import format_triples
 from reinflect.errors import ReinflectError
-from reinflect.files import PathLike, atomic_folder, read_text, read_versioned_json, sha256, write_json
-from reinflect.systems.neural import require_torch
-from reinflect.systems.rows import COLUMNS
-from reinflect.systems.settings import Settings, make_settings
-from reinflect.systems.vocabulary import Vocabulary
+from reinflect.files import PathLike, read_text, read_versioned_json, sha256, write_json, write_text
+from reinflect.outputs import OutputFolder
+from reinflect.progress import log
+from reinflect.systems.builtin import Context, StoredModel, make_system, with_outline
+from reinflect.systems.rows import COLUMNS, growth_of, system_rows
+from reinflect.systems.settings import is_neural, make_settings, usable, values_of
+from reinflect.systems.spelling import Spelling, spelling_of
 from reinflect.version import __version__
 
-FORMAT_VERSION = 1
-DESCRIPTION, ROWS, WEIGHTS = "model.json", "rows.json", "weights.safetensors"
+FORMAT_VERSION = 2
+DESCRIPTION, WEIGHTS, KNOWN_FORMS = "model.json", "weights.safetensors", "training-data.tsv"
+_ROWS_OF_VERSION_1 = "rows.json"
+FILES = (DESCRIPTION, WEIGHTS, KNOWN_FORMS, _ROWS_OF_VERSION_1)
 
 
-@dataclass(frozen=True)
-class Learnt:
-    """All that training produces."""
-
-    system: str
-    settings: Settings
-    rows: pd.DataFrame  # the training rows: known forms, paradigm cells and `rules` come from them
-    vocabulary: Vocabulary | None = None
-    weights: dict[str, np.ndarray] = field(default_factory=dict)
-    temperature: float = 1.0
-    training: dict[str, Any] = field(default_factory=dict)  # seed, device, seconds, dev accuracy
+def model_folder(path: PathLike, force: bool = False, inputs: tuple[PathLike, ...] = ()) -> OutputFolder:
+    unrecorded: dict[str, str | None] = {}
+    with suppress(ReinflectError, KeyError, TypeError):
+        unrecorded = {DESCRIPTION: None, **_description(Path(path))["sha256"]}
+    return OutputFolder(path, force, outdates=FILES.__contains__, unrecorded=unrecorded, inputs=inputs)
 
 
-def write_model(learnt: Learnt, folder: PathLike) -> None:
-    with atomic_folder(folder) as scratch:
-        columns = {name: learnt.rows[name].tolist() for name in COLUMNS}
-        (scratch / ROWS).write_text(json.dumps(columns, ensure_ascii=False), "utf-8")
-        if learnt.weights:
+def write_model(stored: StoredModel, folder: OutputFolder) -> None:
+    with folder.writing() as scratch:
+        if stored.weights:
             import safetensors.numpy
 
-            (scratch / WEIGHTS).write_bytes(safetensors.numpy.save(learnt.weights))
+            (scratch / WEIGHTS).write_bytes(safetensors.numpy.save(stored.weights))
+        if stored.known_forms is not None:
+            rows = stored.spelling.rows_outside(stored.known_forms)
+            write_text(scratch / KNOWN_FORMS, "\t".join(COLUMNS) + "\n" + format_triples(rows, COLUMNS))
         description = {
             "format_version": FORMAT_VERSION,
             "reinflect": __version__,
-            "system": learnt.system,
-            "settings": asdict(learnt.settings),
-            "training": learnt.training,
-            "temperature": learnt.temperature,
+            "system": stored.system,
+            "settings": values_of(stored.settings),
+            "training": stored.training,
             "sha256": {path.name: sha256(path) for path in sorted(scratch.iterdir())},
-            "vocabulary": learnt.vocabulary and asdict(learnt.vocabulary),
+            "languages": stored.languages,
+            "bundles": stored.bundles,
+            "spelling": asdict(stored.spelling),
+            "parameters": stored.parameters,
         }
         write_json(scratch / DESCRIPTION, description)
 
 
-def read_model(folder: PathLike) -> Learnt:
+def is_whole(folder: Path) -> bool:
+    """Whether a model's files have all been moved in. The weights come last."""
+    with suppress(ReinflectError, KeyError, TypeError):
+        return WEIGHTS not in _description(folder)["sha256"] or (folder / WEIGHTS).is_file()
+    return False
+
+
+def read_model(folder: PathLike) -> StoredModel:
     folder = Path(folder)
+    description = _description(folder)
+    try:
+        stored = _read(folder, description)
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise ReinflectError("is not an inflection model, or is damaged", folder / DESCRIPTION) from None
+    if description["format_version"] > 1 and KNOWN_FORMS in description["sha256"]:
+        return replace(stored, known_forms=_known_forms(folder / KNOWN_FORMS, stored.spelling))
+    return stored
+
+
+def _description(folder: Path) -> dict[str, Any]:
     if not (folder / DESCRIPTION).is_file():
         raise ReinflectError(
             f"is not a model: it has no {DESCRIPTION}. Give the folder that train wrote", folder
         )
-    description = read_versioned_json(folder / DESCRIPTION, "a model", FORMAT_VERSION)
-    try:
-        return _read(folder, description)
-    except (KeyError, TypeError, ValueError, AttributeError):
-        raise ReinflectError("is not an inflection model, or is damaged", folder / DESCRIPTION) from None
+    return read_versioned_json(folder / DESCRIPTION, "a model", FORMAT_VERSION)
 
 
-def _read(folder: Path, description: dict[str, Any]) -> Learnt:
-    settings = make_settings(description["settings"])
-    for name in (ROWS, WEIGHTS) if settings.neural else (ROWS,):
-        if sha256(folder / name) != description["sha256"][name]:
-            raise ReinflectError(
-                "is damaged, or belongs to another model. Copy the model again", folder / name
-            )
-    rows = pd.DataFrame(json.loads(read_text(folder / ROWS)), dtype="str")[COLUMNS]
-    learnt = Learnt(description["system"], settings, rows, training=description["training"])
-    if not settings.neural:
-        return learnt
-    require_torch()
-    import safetensors.numpy
+def _read(folder: Path, description: dict[str, Any]) -> StoredModel:
+    network = description["settings"]["network"]
+    settings = make_settings(usable(network, description["settings"]))
+    stored = StoredModel(description["system"], settings, training=dict(description["training"]))
+    if is_neural(network):
+        import safetensors.numpy
 
+        stored = replace(
+            stored, weights=safetensors.numpy.load_file(_verified(folder / WEIGHTS, description))
+        )
+    if description["format_version"] == 1:
+        return _from_version_1(stored, folder, description)
     return replace(
-        learnt,
-        vocabulary=Vocabulary(**description["vocabulary"]),
-        weights=safetensors.numpy.load_file(folder / WEIGHTS),
-        temperature=float(description["temperature"]),
+        stored,
+        languages=dict(description["languages"]),
+        bundles={language: list(description["bundles"][language]) for language in description["languages"]},
+        spelling=Spelling(**description["spelling"]),
+        parameters=dict(description["parameters"]),
+    )
+
+
+def _verified(path: Path, description: dict[str, Any]) -> Path:
+    if not path.is_file() or sha256(path) != description["sha256"][path.name]:
+        raise ReinflectError("is missing, damaged, or of another model. Copy the model again", path)
+    return path
+
+
+def _known_forms(path: Path, spelling: Spelling) -> pd.DataFrame | None:
+    """The user may delete the table, or any of its rows."""
+    if not path.exists():
+        log.info("%s is not there, so the model works without known forms", path)
+        return None
+    try:
+        text = io.StringIO(read_text(path))
+        table = pd.read_csv(text, sep="\t", quoting=csv.QUOTE_NONE, dtype="str", na_filter=False)[COLUMNS]
+    except (ValueError, KeyError):
+        raise ReinflectError(f"must keep its header and its columns: {', '.join(COLUMNS)}", path) from None
+    return spelling.rows_inside(system_rows(table)) if len(table) else None
+
+
+def _from_version_1(stored: StoredModel, folder: Path, description: dict[str, Any]) -> StoredModel:
+    """It kept all training rows, and worked out from them what is now stored."""
+    columns = json.loads(read_text(_verified(folder / _ROWS_OF_VERSION_1, description)))
+    rows = pd.DataFrame(columns, dtype="str")[COLUMNS]
+    stored = with_outline(stored, rows, spelling_of(rows, segmented=False))
+    if not stored.weights:
+        system = make_system(stored, Context())
+        system.fit(rows, rows[:0], seed=0)
+        return system.stored
+    parameters = {name: description[name] for name in ("temperature", "vocabulary")}
+    return replace(
+        stored,
+        parameters=parameters | {"growth": growth_of(rows)},
+        known_forms=rows if description["settings"]["known_forms"] else None,
     )

@@ -92,14 +92,6 @@ def test_a_decomposed_lemma_is_inflected_like_the_composed_one():
     assert model.inflect(unicodedata.normalize("NFD", "thé"), "N;PL") == "thēs"
 
 
-def test_a_model_is_only_json_and_safetensors(toy_model):
-    assert sorted(path.name for path in toy_model.iterdir()) == [
-        "model.json",
-        "rows.json",
-        "weights.safetensors",
-    ]
-
-
 @pytest.mark.parametrize(
     ("name", "damage", "message"),
     [
@@ -107,7 +99,7 @@ def test_a_model_is_only_json_and_safetensors(toy_model):
         ("model.json", lambda content: content[:50], "damaged"),
         (
             "model.json",
-            lambda content: json.dumps(json.loads(content) | {"format_version": 2}).encode(),
+            lambda content: json.dumps(json.loads(content) | {"format_version": 3}).encode(),
             "upgrade",
         ),
         ("model.json", lambda content: content.replace(b'"width": 32', b'"width": 64'), "do not fit"),

@@ -2,7 +2,9 @@ import pandas as pd
 import pytest
 
 import reinflect
-from reinflect.systems.neural.exemplar import Exemplar
+from reinflect.systems.neural.networks.exemplar.network import Exemplar
+from reinflect.systems.neural.vocabulary import Vocabulary
+from reinflect.systems.recipes import recipe
 
 
 def accuracy(model, path, **options):
@@ -11,7 +13,7 @@ def accuracy(model, path, **options):
 
 
 @pytest.mark.parametrize("system", ["trm-aug", "chr-trm-aug", "bme", "guclasp"])
-def test_each_network_learns_a_regular_language(system, toy, tiny):
+def test_each_network_learns_a_regular_language(system, toy, tiny_for):
     quick = {
         "steps": 500,
         "batch_size": 32,
@@ -22,7 +24,10 @@ def test_each_network_learns_a_regular_language(system, toy, tiny):
         "hallucinated_rows": 500,
     }
     model = reinflect.train(
-        toy / "aaa.train", toy / "aaa.dev", system=system, settings=tiny | quick | {"width": 48}
+        toy / "aaa.train",
+        toy / "aaa.dev",
+        system=system,
+        settings=tiny_for(recipe(system).network, **quick, width=48),
     )
     assert accuracy(model, toy / "aaa.test") > 0.6
 
@@ -32,7 +37,9 @@ def test_train_and_predict_with_subwords_from_the_command_line(cli, toy, tiny, w
     files = "--train", toy / "aaa.train", "--dev", toy / "aaa.dev", "--out", tmp_path / "m"
     trained = cli("train", *files, "--system", "trm", "--config", config, "--steps", 20, "--units", "subword")
     assert "dev accuracy" in trained.out
-    assert any(len(unit) > 1 for unit in reinflect.load(tmp_path / "m").learnt.vocabulary.units)
+    assert any(
+        len(unit) > 1 for unit in reinflect.load(tmp_path / "m").stored.parameters["vocabulary"]["units"]
+    )
     assert len(cli("predict", tmp_path / "m", toy / "aaa.test", "--beam", 3).out.splitlines()) == 30
     assert "--force" in cli("train", *files, "--system", "copy").err
 
@@ -42,7 +49,7 @@ def test_a_seed_fixes_the_weights(toy, tiny):
         model = reinflect.train(
             toy / "aaa.train", toy / "aaa.dev", settings=tiny | {"steps": 10}, seed=seed, device="cpu"
         )
-        return model.learnt.weights["output.weight"].tobytes()
+        return model.stored.weights["output.weight"].tobytes()
 
     assert weights(1) == weights(1) != weights(2)
 
@@ -69,7 +76,7 @@ def test_no_dev_or_test_form_and_never_the_rows_own_form_reaches_the_input(tiny,
     model.predict(rows)
     model.score(test)
 
-    vocabulary, shown = model.learnt.vocabulary, set()
+    vocabulary, shown = Vocabulary(**model.stored.parameters["vocabulary"]), set()
     for source in sources:
         for text, cell in zip(
             vocabulary.decode(source.units.tolist()), source.cells[:, 0].tolist(), strict=True
@@ -80,13 +87,13 @@ def test_no_dev_or_test_form_and_never_the_rows_own_form_reaches_the_input(tiny,
                 shown.update(text[1:])
     assert shown
     assert shown <= set(train["form"])
-    assert not set(model.learnt.rows["form"]) & {*dev["form"], *test["form"]}
+    assert not set(model.stored.known_forms["form"]) & {*dev["form"], *test["form"]}
 
 
 def test_without_dev_rows_are_held_out_and_return_as_known_forms(toy, tiny):
     model = reinflect.train(toy / "aaa.train", settings=tiny | {"steps": 5})
     assert model.training["dev_accuracy"] is not None
-    assert len(model.learnt.rows) == len(reinflect.read(toy / "aaa.train"))
+    assert len(model.stored.known_forms) == len(reinflect.read(toy / "aaa.train"))
 
 
 def test_one_row_is_enough_to_train_on(tiny):

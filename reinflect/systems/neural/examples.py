@@ -13,15 +13,15 @@ import torch
 from torch import Tensor
 
 from reinflect.morphology.alignment import align
-from reinflect.systems.rows import cells_of
-from reinflect.systems.settings import Settings
-from reinflect.systems.vocabulary import END, PAD, START, Vocabulary
+from reinflect.systems.neural.cells import cells_of
+from reinflect.systems.neural.settings import NeuralSettings
+from reinflect.systems.neural.vocabulary import END, PAD, START, Vocabulary
 
 TAGS, LEMMA, FIRST_KNOWN = 0, 1, 2  # segments of the source
 UNALIGNED = -1
 
 
-class Source(NamedTuple):
+class SourceBatch(NamedTuple):
     units: Tensor  # [R, S], PAD at tags; each word closes with END
     features: Tensor  # [R, S], PAD at words
     segment: Tensor  # [R, S]
@@ -32,7 +32,7 @@ class Source(NamedTuple):
     language: Tensor  # [R]
 
 
-class Target(NamedTuple):
+class TargetBatch(NamedTuple):
     units: Tensor  # [R, T], closed with END
     origin: Tensor  # [R, T] the lemma position that each unit continues, or UNALIGNED
 
@@ -56,7 +56,9 @@ class Examples:
     cell: Tensor  # [rows]
     cell_features: Tensor  # [cells, F]
     language: Tensor  # [rows]
-    lengths: np.ndarray  # [3, rows] of tags, lemma and form with their ENDs, on the host
+    # On the host, so that planning never reads the device:
+    lengths: np.ndarray  # [3, rows] of tags, lemma and form with their ENDs
+    lemma_starts: np.ndarray
     tags_last: bool
 
     def source_lengths(self, picks: np.ndarray) -> np.ndarray:
@@ -67,7 +69,7 @@ class Examples:
     def target_lengths(self, picks: np.ndarray) -> np.ndarray:
         return self.lengths[2, picks[..., 0]]
 
-    def source(self, picks: Tensor, size: int, backwards: Tensor, swaps: Tensor | None = None) -> Source:
+    def source(self, picks: Tensor, size: int, backwards: Tensor, swaps: Tensor | None = None) -> SourceBatch:
         """`backwards` [R, 1] reverses a row's words. `swaps` [R, S] holds hallucinated lemma characters."""
         row, known = picks[:, :1], picks[:, 1:]
         starts = torch.cat([self.tags.start[row], self.lemmas.start[row], self.forms.start[known]], 1)
@@ -86,7 +88,7 @@ class Examples:
         symbols, _ = self._read(
             starts.gather(1, part), length - in_word.long(), offset, backwards & in_word, swaps
         )
-        return Source(
+        return SourceBatch(
             units=symbols * (present & in_word),
             features=symbols * (present & ~in_word),
             segment=segment,
@@ -97,10 +99,12 @@ class Examples:
             language=self.language[picks[:, 0]],
         )
 
-    def target(self, picks: Tensor, size: int, backwards: Tensor, swaps: Tensor | None = None) -> Target:
+    def target(self, picks: Tensor, size: int, backwards: Tensor, swaps: Tensor | None = None) -> TargetBatch:
         row = picks[:, :1]
         offset = torch.arange(size, device=picks.device)
-        return Target(*self._read(self.forms.start[row], self.forms.length[row], offset, backwards, swaps))
+        return TargetBatch(
+            *self._read(self.forms.start[row], self.forms.length[row], offset, backwards, swaps)
+        )
 
     def _read(
         self, start: Tensor, length: Tensor, offset: Tensor, backwards: Tensor, swaps: Tensor | None
@@ -118,13 +122,13 @@ class Examples:
 def make_examples(
     rows: pd.DataFrame,
     vocabulary: Vocabulary,
-    settings: Settings,
+    settings: NeuralSettings,
     device: torch.device,
     aligned: bool = False,
 ) -> Examples:
     """Encode rows. Only hallucination and the edit losses need them `aligned`, which takes longer."""
     cell, cell_features = cells_of(rows, settings)
-    opening = [] if settings.recurrent else [START]
+    opening = [] if settings.tags_last else [START]
     cells = [opening + vocabulary.encode_features(features) or [START] for features in cell_features]
     cell_lengths = np.array([len(features) for features in cells])
     padded = np.full((len(cells), cell_lengths.max()), PAD)
@@ -146,16 +150,17 @@ def make_examples(
 
     tags, lemma_spans, form_spans = map(Spans, on_device(starts), on_device(lengths))
     return Examples(
-        on_device(symbols),
-        on_device(origin),
-        tags,
-        lemma_spans,
-        form_spans,
-        on_device(cell),
-        on_device(padded),
-        on_device(pd.Index(vocabulary.languages).get_indexer(rows["language"])),
-        lengths + np.array([[0], [1], [1]]),
-        tags_last=settings.recurrent,
+        symbols=on_device(symbols),
+        origin=on_device(origin),
+        tags=tags,
+        lemmas=lemma_spans,
+        forms=form_spans,
+        cell=on_device(cell),
+        cell_features=on_device(padded),
+        language=on_device(vocabulary.encode_languages(rows)),
+        lengths=lengths + np.array([[0], [1], [1]]),
+        lemma_starts=starts[1],
+        tags_last=settings.tags_last,
     )
 
 

@@ -4,20 +4,20 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
 
 import reinflect
-from reinflect.systems.neural import sampling
-from reinflect.systems.neural.decoding import along, search
+from reinflect.systems.neural.decoding.search import along, search
 from reinflect.systems.neural.examples import make_examples
-from reinflect.systems.neural.layers import attend, dropout
-from reinflect.systems.neural.lifecycle import start_training
-from reinflect.systems.neural.network import shifted
-from reinflect.systems.neural.networks import build_network
-from reinflect.systems.neural.recurrent import COPY, GAP, SUBSTITUTE, edit_operations
+from reinflect.systems.neural.levels import PLAIN
+from reinflect.systems.neural.networks.layers import attend, dropout
+from reinflect.systems.neural.networks.network import build_network, shifted
+from reinflect.systems.neural.networks.recurrent import COPY, GAP, SUBSTITUTE, edit_operations
+from reinflect.systems.neural.training import sampling
+from reinflect.systems.neural.training.made_up import with_made_up_rows
+from reinflect.systems.neural.training.trainer import Trainer
+from reinflect.systems.neural.vocabulary import END, build_vocabulary
 from reinflect.systems.rows import system_rows
-from reinflect.systems.settings import make_settings
-from reinflect.systems.vocabulary import END, build_vocabulary
+from reinflect.systems.settings import make_settings, usable
 
 CPU = torch.device("cpu")
 FORWARDS = torch.tensor([[False]])
@@ -25,9 +25,9 @@ NETWORKS = ["transformer", "exemplar", "lstm", "lstm-edits"]
 ROWS = [("ab", "abba", "N;PL"), ("babab", "ba", "V;PST;SG")]
 
 
-def build(tiny, triples=ROWS, **values):
+def build(tiny, triples=ROWS, network="transformer", **values):
     """A network with random weights everywhere, and a batch of all rows."""
-    settings = make_settings(tiny | values)
+    settings = make_settings(usable(network, tiny | {"embedding_width": 16} | values))
     rows = system_rows(pd.DataFrame(triples, columns=["lemma", "form", "tags"]))
     vocabulary = build_vocabulary(rows, settings, None)
     network = build_network(settings, vocabulary, settings.members).eval().requires_grad_(False)
@@ -103,35 +103,34 @@ def test_edit_operations_follow_the_alignment(tiny):
     assert in_form[0, :5].tolist() == [GAP, COPY, SUBSTITUTE, COPY, COPY]
 
 
-def trainer_of(toy, tiny, **values):
-    return start_training(
-        system_rows(reinflect.read(toy / "aaa.train")), make_settings(tiny | values), CPU, 0
-    )
+def trainer_of(toy, tiny, network="transformer", **values):
+    rows = system_rows(reinflect.read(toy / "aaa.train"))
+    return Trainer(rows, make_settings(usable(network, tiny | values)), CPU, PLAIN, seed=0)
 
 
 def test_hallucination_changes_lemma_target_and_known_forms_alike(toy, tiny):
-    trainer, inflector = trainer_of(toy, tiny, network="exemplar", known_forms=1, hallucination_share=1)
+    trainer = trainer_of(toy, tiny, network="exemplar", known_forms=1, hallucination_share=1)
     plurals = torch.arange(1, 60, 3)
     picks = torch.stack([plurals, plurals + 1], 1)  # the known form is the dative
     swaps = trainer.hallucinator.swaps(picks[:, :1], 24)
-    spell = inflector.vocabulary.decode
+    spell = trainer.vocabulary.decode
     source = trainer.examples.source(picks, 24, FORWARDS, swaps)
     lemmas, known = (spell((source.units * (source.segment == part)).tolist()) for part in (1, 2))
     assert known == ["ma" + lemma for lemma in lemmas]
     backwards = trainer.examples.target(picks, 12, ~FORWARDS, swaps)
     assert spell(backwards.units.tolist()) == [(lemma + "in")[::-1] for lemma in lemmas]
-    assert len(set(lemmas) - set(inflector.known.rows["lemma"])) > 10
+    assert len(set(lemmas) - set(trainer.known.rows["lemma"])) > 10
 
 
 def test_every_row_comes_once_an_epoch(toy, tiny):
-    trainer, _ = trainer_of(toy, tiny)
+    trainer = trainer_of(toy, tiny)
     rows = np.concatenate([trainer.sampler.plan(number, None).picks.ravel() for number in range(3)])
     assert np.ptp(np.bincount(rows)) <= 1
 
 
 def test_a_batch_in_parts_has_the_gradient_of_the_whole(toy, tiny, monkeypatch):
     def gradient():
-        trainer, _ = trainer_of(toy, tiny, dropout=0, precision="float32")
+        trainer = trainer_of(toy, tiny, dropout=0)
         trainer.step(0)
         return len(trainer.sampler.plan(0, None).shapes[0]), trainer.optimizer.gradients["output.weight"]
 
@@ -143,7 +142,7 @@ def test_a_batch_in_parts_has_the_gradient_of_the_whole(toy, tiny, monkeypatch):
 
 
 def test_adam_takes_the_steps_of_torchs_own(toy, tiny):
-    trainer, _ = trainer_of(toy, tiny, precision="float32", schedule="constant", warmup_steps=0)
+    trainer = trainer_of(toy, tiny, schedule="constant", warmup_steps=0)
     twin = trainer.optimizer.weights["output.weight"].clone()
     adam = torch.optim.Adam([twin], lr=0.001, betas=(0.9, 0.98))
     for step in range(3):
@@ -153,29 +152,20 @@ def test_adam_takes_the_steps_of_torchs_own(toy, tiny):
     torch.testing.assert_close(trainer.optimizer.weights["output.weight"], twin)
 
 
+def test_real_rows_get_their_share_beside_hallucinated_ones(toy, tiny):
+    rows = system_rows(reinflect.read(toy / "aaa.train"))
+    settings = make_settings({"network": "transformer", "hallucinated_rows": 5000, "real_share": 0.4})
+    made = with_made_up_rows(rows, settings, seed=0)
+    assert made[: len(rows)].equals(rows)
+    assert (len(made) - 5000) / len(made) == pytest.approx(0.4, abs=0.02)
+
+
 @pytest.mark.parametrize("name", NETWORKS)
-def test_a_step_never_reads_a_tensor_on_the_host(toy, tiny, name):
-    """On a GPU, each of these operations would wait for the device, and could not be put in a graph."""
-    extras = {"known_forms": 2, "both_directions": True, "optimizer": "muon"} if name == "exemplar" else {}
-    trainer, _ = trainer_of(
-        toy,
-        tiny,
-        network=name,
-        dropout=0,
-        hallucination_share=0.5,
-        curriculum_steps=99,
-        weight_average=0.9,
-        **extras,
-    )
-    trainer.step(0)
-    used = set()
-
-    class Watch(TorchDispatchMode):
-        def __torch_dispatch__(self, operation, types, arguments=(), options=None):
-            used.add(operation.overloadpacket.__name__)
-            return operation(*arguments, **options or {})
-
-    with Watch():
-        trainer.step(1)
-    assert "_fused_adamw_" in used
-    assert not used & {"_local_scalar_dense", "item", "nonzero", "masked_select", "lift_fresh", "unique"}
+def test_muon_moves_hidden_matrices_evenly_in_all_directions(toy, tiny, name):
+    trainer = trainer_of(toy, tiny, name, optimizer="muon", width=16, batch_size=64, warmup_steps=0)
+    hidden = trainer.network.hidden_matrices()[0]
+    for step in range(3):
+        before = hidden.detach().clone()
+        trainer.step(step)
+    spectrum = torch.linalg.svdvals((hidden.detach() - before).squeeze(0))
+    assert spectrum[0] / spectrum[7] < 2

@@ -1,4 +1,4 @@
-"""Choosing which training forms of a lemma to show `exemplar` beside a row."""
+"""Choosing which training forms of a lemma to show a network beside a row."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,8 @@ import pandas as pd
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
-from reinflect.systems.rows import cells_of
-from reinflect.systems.settings import Settings
+from reinflect.systems.neural.cells import cells_of
+from reinflect.systems.neural.settings import NeuralSettings
 
 NONE = -1
 
@@ -24,7 +24,7 @@ class KnownForms:
     """An index of training rows by lemma. Nothing but those rows can come out of it."""
 
     rows: pd.DataFrame
-    settings: Settings
+    settings: NeuralSettings
     lemmas: pd.Index
     by_lemma: np.ndarray  # row numbers, each lemma's together
     first: np.ndarray  # where each lemma's rows start in by_lemma
@@ -70,7 +70,7 @@ class KnownForms:
         return np.stack(picks, 1)
 
 
-def index_known_forms(rows: pd.DataFrame, settings: Settings) -> KnownForms:
+def index_known_forms(rows: pd.DataFrame, settings: NeuralSettings) -> KnownForms:
     """Index training rows, and measure how alike each two cells' forms are across lemmas."""
     random = np.random.RandomState(0)  # its stream is frozen, so a saved model always chooses alike
     lemma, lemmas = pd.factorize(_lemma_keys(rows))

@@ -9,15 +9,16 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from reinflect.systems.neural.examples import Source
-from reinflect.systems.neural.network import Network, State, shifted
-from reinflect.systems.vocabulary import END, PAD, START
+from reinflect.systems.neural.examples import SourceBatch
+from reinflect.systems.neural.networks.network import Network, State, shifted
+from reinflect.systems.neural.vocabulary import END, PAD, START
 
 _FINISHED_SHARE = 0.25  # dropping finished inputs copies the cache, so it waits for this many
 
 
+@torch.no_grad()
 def search(
-    network: Network, source: Source, limits: Tensor, beam: int, temperature: float
+    network: Network, source: SourceBatch, limits: Tensor, beam: int, temperature: float
 ) -> tuple[Tensor, Tensor]:
     """The best outputs [N, K, T] and their log-probabilities [N, K], best first.
 
@@ -62,15 +63,16 @@ def search(
     return found, found_scores
 
 
-def along(network: Network, source: Source, units: Tensor, temperature: float) -> Tensor:
+@torch.no_grad()
+def along(network: Network, source: SourceBatch, units: Tensor, temperature: float) -> Tensor:
     """Log-probabilities [N, T, V] at each place of the given outputs [N, T]."""
     members = network.settings.ensemble
     state = network.encode(_for_members(source, members))
     return _mixture(network.decode(state, shifted(units).repeat(members, 1)), members, temperature)
 
 
-def _for_members(source: Source, members: int) -> Source:
-    return Source(*(torch.cat([part] * members) for part in source))
+def _for_members(source: SourceBatch, members: int) -> SourceBatch:
+    return SourceBatch(*(torch.cat([part] * members) for part in source))
 
 
 def _mixture(log_probabilities: Tensor, members: int, temperature: float) -> Tensor:

@@ -2,11 +2,11 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reinflect.systems.known_forms import index_known_forms
+from reinflect.systems.neural.known_forms import index_known_forms
 from reinflect.systems.rows import system_rows
-from reinflect.systems.settings import Settings
+from reinflect.systems.settings import make_settings
 
-EXEMPLAR = Settings(network="exemplar", known_forms=3)
+EXEMPLAR = make_settings({"network": "exemplar", "known_forms": 3})
 
 
 def rows_of(triples):

@@ -1,60 +1,66 @@
 """One training step: assemble a batch on the device, take its loss, update. It never waits on the device."""
 
-import shutil
-from collections.abc import Callable
-from importlib.util import find_spec
-
 import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
 
-from reinflect.systems.known_forms import KnownForms
+from reinflect.progress import log
 from reinflect.systems.neural.examples import make_examples
-from reinflect.systems.neural.graphs import GraphedStep
-from reinflect.systems.neural.hallucinating import make_hallucinator
-from reinflect.systems.neural.networks import Weights, build_network, compute_dtype, inherit
-from reinflect.systems.neural.optimizer import Optimizer, learning_rate
-from reinflect.systems.neural.sampling import ROUND_STEPS, Part, Sampler, Shape, initial_difficulty
-from reinflect.systems.neural.transformer import Layer
-from reinflect.systems.settings import Settings
-from reinflect.systems.vocabulary import END, PAD, Vocabulary
-
-_STEPS_WORTH_COMPILING = 10_000
-_FORCING_DROP = 0.05
+from reinflect.systems.neural.known_forms import index_known_forms
+from reinflect.systems.neural.levels import COMPILATION, GRAPHS, Level, dtype_of
+from reinflect.systems.neural.networks.network import Weights, build_network, inherit
+from reinflect.systems.neural.settings import NeuralSettings
+from reinflect.systems.neural.training.graphs import Graphs
+from reinflect.systems.neural.training.hallucinating import make_hallucinator
+from reinflect.systems.neural.training.made_up import with_made_up_rows
+from reinflect.systems.neural.training.optimizer import Optimizer, learning_rate
+from reinflect.systems.neural.training.sampling import (
+    ROUND_STEPS,
+    Part,
+    Sampler,
+    Shape,
+    in_parts,
+    initial_difficulty,
+)
+from reinflect.systems.neural.vocabulary import END, PAD, Vocabulary, build_vocabulary
 
 
 class Trainer:
     def __init__(
         self,
-        rows: pd.DataFrame,
-        known: KnownForms | None,
-        vocabulary: Vocabulary,
-        settings: Settings,
+        real_rows: pd.DataFrame,
+        settings: NeuralSettings,
         device: torch.device,
+        level: Level,
         seed: int,
-        parent: Weights | None = None,
+        parent: tuple[Vocabulary, Weights] | None = None,
     ):
-        """`rows` begin with those that `known` indexes; made-up rows may follow."""
         self.settings, self.device, self.seed = settings, device, seed
+        rows = with_made_up_rows(real_rows, settings, seed)
+        self.known = known = index_known_forms(real_rows, settings) if settings.known_forms else None
+        self.vocabulary = vocabulary = build_vocabulary(rows, settings, parent[0] if parent else None)
         self.network = build_network(settings, vocabulary, settings.members, seed)
         if parent is not None:
-            inherit(self.network, parent)
-        self.optimizer = Optimizer(self.network.to(device).train(), compute_dtype(settings, device))
-        if _compiles(settings, device):
-            for layer in self.network.modules():
-                if isinstance(layer, Layer):
-                    layer.compile(dynamic=True)  # once for all layers and lengths
+            inherit(self.network, parent[1])
+        self.optimizer = Optimizer(self.network.to(device).train(), dtype_of(level))
+        if COMPILATION in level:
+            torch.compiler.reset()  # or earlier jobs of this process would use up the allowed recompilations
+            self.network.compile_layers()
 
-        aligned = bool(settings.hallucination_share) or settings.network == "lstm-edits"
+        aligned = bool(settings.hallucination_share) or settings.reads_alignment
         self.examples = make_examples(rows, vocabulary, settings, device, aligned)
         self.hallucinator = None
         if settings.hallucination_share:
             self.hallucinator = make_hallucinator(rows, self.examples, vocabulary, settings)
         candidates = known.choose(rows, settings.known_forms + 1) if known else np.empty((len(rows), 0), int)
-        language = self.examples.language.cpu().numpy()
         self.sampler = Sampler(
-            self.examples, candidates, language, settings, seed, 4 if device.type == "cuda" else 2
+            self.examples,
+            candidates,
+            vocabulary.encode_languages(rows),
+            settings,
+            seed,
+            length_multiple=4 if device.type == "cuda" else 2,
         )
         self.difficulty = None
         if settings.curriculum_steps:
@@ -71,9 +77,8 @@ class Trainer:
         )
         self._forcing = torch.ones((), device=device)
         self._loss = torch.zeros(2, device=device)  # its sum, and the number of steps summed
-        self._run: Callable[[Shape], None] = (
-            GraphedStep(self._step, device) if device.type == "cuda" else self._step
-        )
+        self._graphs = Graphs(device) if GRAPHS in level else None
+        self._rows_at_once = batch
 
     def state(self) -> dict[str, Tensor]:
         """All that changes in training. Randomness needs no state: each round seeds it afresh."""
@@ -92,14 +97,32 @@ class Trainer:
             torch.manual_seed(int(np.random.SeedSequence([self.seed, round_]).generate_state(1)[0]))
         self._picks.copy_(self._planned[index])
         self.optimizer.rate.fill_(learning_rate(self.settings, number))
-        self._forcing.fill_(self._teacher_forcing(number))
-        self._run(self._shapes[index])
+        self._forcing.fill_(self.settings.forcing(number, self._steps_in_epoch))
+        while not self._fits(in_parts(self._shapes[index], self._rows_at_once)):
+            self._rows_at_once = (self._rows_at_once + 1) // 2
+            log.info("the GPU's memory is short, so a batch now passes %d rows at a time", self._rows_at_once)
+            if self._graphs:
+                self._graphs = Graphs(self.device)
+            torch.cuda.empty_cache()
 
     def take_loss(self) -> float:
         """The mean loss of a unit since the last call. This does wait on the device."""
         total, steps = self._loss.tolist()
         self._loss.zero_()
         return total / max(steps, 1)
+
+    def _fits(self, shape: Shape) -> bool:
+        """Take the step, unless the memory is too short for it."""
+        try:
+            if self._graphs:
+                self._graphs.run(self._step, shape)
+            else:
+                self._step(shape)
+        except torch.OutOfMemoryError:
+            if self._rows_at_once == 1:
+                raise
+            return False
+        return True
 
     def _step(self, shape: Shape) -> None:
         self.optimizer.step(self._part_loss(part) for part in shape)
@@ -123,22 +146,8 @@ class Trainer:
         self._loss[0].add_(loss.detach() / self.settings.members)
         return loss
 
-    def _teacher_forcing(self, step: int) -> float:
-        first, last = self.settings.teacher_forcing, self.settings.teacher_forcing_end
-        if self.settings.teacher_forcing_epochs:
-            drops = step // (self._steps_in_epoch * self.settings.teacher_forcing_epochs)
-            return max(last, first - _FORCING_DROP * drops)
-        return first + (last - first) * step / self.settings.steps
 
-
-def _compiles(settings: Settings, device: torch.device) -> bool:
-    if settings.compile != "auto":
-        return settings.compile == "on"
-    has_compiler = find_spec("triton") is not None and any(map(shutil.which, ("gcc", "clang")))
-    return device.type == "cuda" and settings.steps >= _STEPS_WORTH_COMPILING and has_compiler
-
-
-def _smoothing_targets(rows: pd.DataFrame, vocabulary: Vocabulary, settings: Settings) -> Tensor:
+def _smoothing_targets(rows: pd.DataFrame, vocabulary: Vocabulary, settings: NeuralSettings) -> Tensor:
     """[languages, units]: the even distribution that label smoothing mixes in."""
     allowed = torch.zeros(len(vocabulary.languages), vocabulary.unit_count)
     allowed[:, END] = 1

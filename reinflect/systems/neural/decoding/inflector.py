@@ -1,21 +1,23 @@
 """A trained network at work: the best form, the ranked candidates, and the probability of a given form."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
 
-from reinflect.systems.known_forms import KnownForms
-from reinflect.systems.neural.decoding import along, search
-from reinflect.systems.neural.network import Network
-from reinflect.systems.neural.networks import Weights, build_network, compute_dtype
-from reinflect.systems.neural.queries import Queries, make_queries
-from reinflect.systems.settings import Settings
-from reinflect.systems.vocabulary import END, PAD, Vocabulary, reveal
+from reinflect.systems.neural.decoding.batches import Batch, Batcher
+from reinflect.systems.neural.decoding.queries import Queries, make_queries
+from reinflect.systems.neural.decoding.search import along, search
+from reinflect.systems.neural.known_forms import KnownForms
+from reinflect.systems.neural.networks.network import Network, Weights, build_network
+from reinflect.systems.neural.settings import NeuralSettings
+from reinflect.systems.neural.vocabulary import END, PAD, Vocabulary, reveal
 
 _TEMPERATURES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.15, 1.3, 1.5)
 
@@ -28,11 +30,12 @@ _UNBEATABLE = math.log(0.56)
 
 @dataclass
 class Inflector:
-    settings: Settings
+    settings: NeuralSettings
     vocabulary: Vocabulary
     weights: Weights
     known: KnownForms | None
     device: torch.device
+    fast: torch.dtype
     growth: int  # the most characters that a training form adds to its lemma
     temperature: float = 1.0
     _networks: dict[tuple[bool, torch.dtype], Network] = field(default_factory=dict)
@@ -41,9 +44,9 @@ class Inflector:
     def _directions(self) -> tuple[bool, ...]:
         return (False, True) if self.settings.both_directions else (False,)
 
-    @property
-    def _fast(self) -> torch.dtype:
-        return compute_dtype(self.settings, self.device)
+    @cached_property
+    def batcher(self) -> Batcher:
+        return Batcher(self.device, self.settings.width, self.vocabulary.unit_count)
 
     def use(self, weights: Weights) -> None:
         self.weights = weights
@@ -55,7 +58,7 @@ class Inflector:
 
     def quick_greedy(self, queries: Queries) -> list[str]:
         """Greedy forms in the fast precision alone: good enough to follow training."""
-        return self._greedy(queries, np.arange(len(queries)), self._fast, 1.0)[0]
+        return self._greedy(queries, np.arange(len(queries)), self.fast, 1.0)[0]
 
     def best(self, rows: pd.DataFrame, beam: int) -> list[str]:
         """The best form of each row.
@@ -65,15 +68,13 @@ class Inflector:
         """
         queries = self.queries(rows.assign(form=""))
         everything = np.arange(len(rows))
-        forms, scores = self._greedy(
-            queries, everything, self._fast, _COLD if beam == 1 else self.temperature
-        )
+        forms, scores = self._greedy(queries, everything, self.fast, _COLD if beam == 1 else self.temperature)
         if beam == 1:
-            unsure = everything[(scores < _CLEAR_LEAD) & (self._fast != torch.float32)]
+            unsure = everything[(scores < _CLEAR_LEAD) & (self.fast != torch.float32)]
             better = self._greedy(queries, unsure, torch.float32, _COLD)[0]
         else:
             if self.settings.both_directions:
-                scores = (scores + self.forced(self.queries(rows.assign(form=forms)), True, self._fast)) / 2
+                scores = (scores + self.forced(self.queries(rows.assign(form=forms)), True, self.fast)) / 2
             unsure = everything[scores < _UNBEATABLE]
             better = self.ranked(rows.iloc[unsure], beam).drop_duplicates("row")["form"].tolist()
         for row, form in zip(unsure, better, strict=True):
@@ -104,21 +105,26 @@ class Inflector:
         return np.mean([self.forced(queries, backwards, torch.float32) for backwards in self._directions], 0)
 
     def forced(self, queries: Queries, backwards: bool, dtype: torch.dtype) -> np.ndarray:
-        scores = np.zeros(len(queries))
-        for rows, units, inside, distributions in self._along(queries, backwards, dtype, self.temperature):
+        def sums(units: Tensor, distributions: Tensor) -> np.ndarray:
+            inside = (units == END).flip(1).cumsum(1).flip(1) > 0
             each = distributions.gather(-1, units[..., None])[..., 0]
-            scores[rows] = each.masked_fill(~inside, 0).sum(1).cpu().numpy()
+            return each.masked_fill(~inside, 0).sum(1).cpu().numpy()
+
+        scores = np.zeros(len(queries))
+        for rows, found in self._along(sums, queries, backwards, dtype, self.temperature):
+            scores[rows] = found
         return scores
 
     def calibrate(self, dev: Queries) -> None:
         """Set the temperature at which dev is likeliest. Label smoothing leaves a network too modest."""
-        fit = torch.zeros(len(_TEMPERATURES), device=self.device)
-        for _, units, _, distributions in self._along(dev, False, self._fast, 1.0):
+
+        def likelihoods(units: Tensor, distributions: Tensor) -> Tensor:
             spelled = units != PAD
-            for index, temperature in enumerate(_TEMPERATURES):
-                sharpened = (distributions[spelled] / temperature).log_softmax(-1)
-                fit[index] += sharpened.gather(-1, units[spelled][:, None]).sum()
-        self.temperature = _TEMPERATURES[int(fit.argmax())]
+            sharpened = ((distributions[spelled] / each).log_softmax(-1) for each in _TEMPERATURES)
+            return torch.stack([each.gather(-1, units[spelled][:, None]).sum() for each in sharpened])
+
+        found = [each for _, each in self._along(likelihoods, dev, False, self.fast, 1.0)]
+        self.temperature = _TEMPERATURES[int(torch.stack(found).sum(0).argmax())]
 
     def _greedy(
         self, queries: Queries, rows: np.ndarray, dtype: torch.dtype, temperature: float
@@ -126,7 +132,6 @@ class Inflector:
         found = sorted(self._search(queries, rows, False, dtype, 1, temperature))
         return [form for _, form, _ in found], np.array([score for _, _, score in found])
 
-    @torch.no_grad()
     def _search(
         self,
         queries: Queries,
@@ -136,35 +141,41 @@ class Inflector:
         beam: int,
         temperature: float,
     ) -> list[tuple[int, str, float]]:
-        found: list[tuple[int, str, float]] = []
-        for batch in queries.batches(rows, backwards, beam * self.settings.ensemble):
+        def hypotheses(batch: Batch) -> list[tuple[int, str, float]]:
             lemma_lengths = queries.examples.lemmas.length[batch.picks[:, 0]]
             limits = 2 * lemma_lengths + self.growth + 2  # room for a doubled lemma and the longest affixes
             units, scores = search(self._network(backwards, dtype), batch.source, limits, beam, temperature)
             units = units.flatten(0, 1)
             forms = self.vocabulary.decode((units.flip(1) if backwards else units).tolist())
-            for row, form, score in zip(
-                batch.rows.repeat(beam).tolist(), forms, scores.flatten().tolist(), strict=True
-            ):
-                if score > -math.inf:
-                    found.append((row, reveal(form, queries.swaps[row]), score))
-        return found
+            found = zip(batch.rows.repeat(beam).tolist(), forms, scores.flatten().tolist(), strict=True)
+            return [
+                (row, reveal(form, queries.swaps[row]), score)
+                for row, form, score in found
+                if score > -math.inf
+            ]
 
-    @torch.no_grad()
+        batches = self.batcher.map(hypotheses, queries, rows, backwards, beam * self.settings.ensemble)
+        return [each for batch in batches for each in batch]
+
     def _along(
-        self, queries: Queries, backwards: bool, dtype: torch.dtype, temperature: float
-    ) -> Iterator[tuple[np.ndarray, Tensor, Tensor, Tensor]]:
-        """For each batch: its rows, their forms' units, which of those count, and the distributions there."""
-        for batch in queries.batches(np.arange(len(queries)), backwards, self.settings.ensemble):
+        self,
+        summary: Callable[[Tensor, Tensor], Any],
+        queries: Queries,
+        backwards: bool,
+        dtype: torch.dtype,
+        temperature: float,
+    ) -> Iterator[tuple[np.ndarray, Any]]:
+        """For each batch: its rows, and the `summary` of their forms' units and the distributions there."""
+
+        def summarised(batch: Batch) -> tuple[np.ndarray, Any]:
             size = int(queries.examples.target_lengths(queries.picks[batch.rows]).max())
             units = queries.examples.target(batch.picks, size, batch.backwards).units
-            inside = (units == END).flip(1).cumsum(1).flip(1) > 0
-            yield (
-                batch.rows,
-                units,
-                inside,
-                along(self._network(backwards, dtype), batch.source, units, temperature),
-            )
+            distributions = along(self._network(backwards, dtype), batch.source, units, temperature)
+            return batch.rows, summary(units, distributions)
+
+        return self.batcher.map(
+            summarised, queries, np.arange(len(queries)), backwards, self.settings.ensemble
+        )
 
     def _network(self, backwards: bool, dtype: torch.dtype) -> Network:
         if (backwards, dtype) not in self._networks:

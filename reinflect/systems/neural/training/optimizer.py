@@ -8,16 +8,15 @@ import torch
 from torch import Tensor
 from torch.optim.adamw import adamw
 
-from reinflect.systems.neural.network import Network
-from reinflect.systems.settings import Settings
+from reinflect.systems.neural.networks.network import Network
+from reinflect.systems.neural.settings import NeuralSettings
 
 _MUON_MOMENTUM = 0.95
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 _ADAM_RATE_BESIDE_MUON = 0.5
-_NOT_HIDDEN = ("tables", "output", "gate", "bias", "gain")
 
 
-def learning_rate(settings: Settings, step: int) -> float:
+def learning_rate(settings: NeuralSettings, step: int) -> float:
     """The rate of step `step`, counted from 0."""
     warmth = (step + 1) / max(settings.warmup_steps, 1)
     done = step / settings.steps
@@ -37,15 +36,15 @@ class Optimizer:
         """Takes the network's float32 weights as the master copy, and leaves the network in `dtype`."""
         self.settings = settings = network.settings
         self.weights = {name: weight.detach().clone() for name, weight in network.named_parameters()}
+        hidden = set(network.hidden_matrices()) if settings.optimizer == "muon" else set()
+        by_muon = {name for name, weight in network.named_parameters() if weight in hidden}
         self.working = list(network.to(dtype).parameters())
         self.rate = torch.zeros((), device=self.working[0].device)
         self.gradients = {name: torch.zeros_like(weight) for name, weight in self.weights.items()}
         self._by_shape: dict[torch.Size, list[str]] = defaultdict(list)
         self._adam: list[str] = []
         for name, weight in self.weights.items():
-            hidden = weight.ndim == 3 and not any(word in name for word in _NOT_HIDDEN)
-            muon = hidden and settings.optimizer == "muon"
-            (self._by_shape[weight.shape] if muon else self._adam).append(name)
+            (self._by_shape[weight.shape] if name in by_muon else self._adam).append(name)
         self._first = {name: torch.zeros_like(weight) for name, weight in self.weights.items()}
         self._second = {name: torch.zeros_like(self.weights[name]) for name in self._adam}
         self._steps = {name: torch.zeros_like(self.rate) for name in self._adam}
@@ -112,6 +111,8 @@ class Optimizer:
         )
         torch._foreach_lerp_(momenta, gradients, 1 - _MUON_MOMENTUM)
         torch._foreach_lerp_(gradients, momenta, _MUON_MOMENTUM)
+        if weights[0].ndim == 2:
+            weights, gradients = ([each.T[None] for each in group] for group in (weights, gradients))
         members, inputs, outputs = weights[0].shape
         update = _orthogonalised(torch.cat(gradients), self.working[0].dtype).float()
         update *= self.rate * math.sqrt(max(1, outputs / inputs))

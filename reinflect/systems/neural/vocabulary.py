@@ -13,8 +13,9 @@ import numpy as np
 import pandas as pd
 
 from reinflect.morphology.alignment import align
-from reinflect.systems.rows import cells_of, spread_sample
-from reinflect.systems.settings import Settings
+from reinflect.systems.neural.cells import cells_of
+from reinflect.systems.neural.settings import NeuralSettings
+from reinflect.systems.rows import spread_sample
 
 PAD, START, END = 0, 1, 2
 FIRST_UNIT = 3
@@ -92,6 +93,9 @@ class Vocabulary:
         """Features that training never saw say nothing to the model, and are left out."""
         return [self._feature_ids[feature] for feature in features if feature in self._feature_ids]
 
+    def encode_languages(self, rows: pd.DataFrame) -> np.ndarray:
+        return pd.Index(self.languages).get_indexer(rows["language"])
+
     def disguise(self, lemma: str) -> tuple[str, Swaps]:
         """Replace each character that training never saw by a stand-in that the model will copy."""
         if self._characters.issuperset(lemma):
@@ -118,7 +122,7 @@ def reveal(form: str, swaps: Swaps) -> str:
     return "".join(revealed)
 
 
-def build_vocabulary(rows: pd.DataFrame, settings: Settings, parent: Vocabulary | None) -> Vocabulary:
+def build_vocabulary(rows: pd.DataFrame, settings: NeuralSettings, parent: Vocabulary | None) -> Vocabulary:
     """The vocabulary of training rows. A parent's symbols keep their numbers, for fine-tuning."""
     words = sorted({*rows["lemma"].tolist(), *rows["form"].tolist()})
     units = set("".join(words))

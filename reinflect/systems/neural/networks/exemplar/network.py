@@ -1,15 +1,23 @@
 """A small transformer that is shown known forms of the lemma, and can copy from all it is shown."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import pandas as pd
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
-from reinflect.systems.neural.examples import LEMMA, TAGS, Source
-from reinflect.systems.neural.layers import Embeddings, Linear, mask_bias
-from reinflect.systems.neural.network import State, shifted
-from reinflect.systems.neural.transformer import MATCH_GATE, EncoderDecoder
-from reinflect.systems.settings import Settings
-from reinflect.systems.vocabulary import PAD, START, Vocabulary
+from reinflect.systems.neural.examples import LEMMA, TAGS, SourceBatch
+from reinflect.systems.neural.networks.exemplar.sizing import exemplar_values
+from reinflect.systems.neural.networks.layers import Embeddings, Linear, mask_bias
+from reinflect.systems.neural.networks.network import State, shifted
+from reinflect.systems.neural.networks.stack import MATCH_GATE, EncoderDecoder, StackSettings
+from reinflect.systems.neural.settings import Share
+from reinflect.systems.neural.vocabulary import PAD, START, Vocabulary
+from reinflect.systems.settings import SHAPE
+from reinflect.validation import Range
 
 _POSITIONS = 48  # further ones share the last vector, and the match bias keeps the place
 _SEGMENTS = 16
@@ -17,8 +25,27 @@ _LONGEST_MATCH = 6
 _MAIN, _SIDE = 0.5, 0.2  # initial sizes of embeddings
 
 
+@dataclass(frozen=True)
+class ExemplarSettings(StackSettings):
+    heads: Annotated[int, Range(1, 64), SHAPE] = 1  # sizing chooses a number that divides the width
+    known_forms: Annotated[int, Range(0, 8)] = 0
+    known_form_dropout: Share = 0.0
+
+    lean = True
+    match_bias = True
+    splits_compounds = True
+
+    @classmethod
+    def sized(
+        cls, asked: Mapping[str, Any], train: pd.DataFrame, dev: pd.DataFrame, on_gpu: bool
+    ) -> dict[str, Any]:
+        return exemplar_values(train, dev, on_gpu, asked)
+
+
 class Exemplar(EncoderDecoder):
-    def __init__(self, settings: Settings, vocabulary: Vocabulary, members: int):
+    settings_type = ExemplarSettings
+
+    def __init__(self, settings: ExemplarSettings, vocabulary: Vocabulary, members: int):
         super().__init__(settings, members)
         width, units, features = settings.width, vocabulary.unit_count, vocabulary.feature_count
         self.embed = Embeddings(
@@ -40,7 +67,10 @@ class Exemplar(EncoderDecoder):
         self.copy_key = Linear(members, width, width, bias=False, std=width**-0.5)
         self.match_gate = Linear(members, width, 1, bias=False, std=0)
 
-    def encode(self, source: Source) -> State:
+    def hidden_matrices(self) -> list[nn.Parameter]:
+        return [*super().hidden_matrices(), self.copy_query.weight, self.copy_key.weight]
+
+    def encode(self, source: SourceBatch) -> State:
         in_word = source.present & (source.segment != TAGS)
         neighbour = torch.where(source.offset == 0, START, shifted(source.units)) * in_word
         x = self.embed(

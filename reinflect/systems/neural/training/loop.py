@@ -3,8 +3,9 @@
 import json
 import math
 import time
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,22 +15,24 @@ import torch
 from reinflect.errors import ReinflectError
 from reinflect.files import atomic_file
 from reinflect.progress import Update, log
-from reinflect.systems.neural.inflector import Inflector
-from reinflect.systems.neural.networks import Weights, compute_dtype
-from reinflect.systems.neural.queries import Queries
-from reinflect.systems.neural.sampling import ROUND_STEPS
-from reinflect.systems.neural.trainer import Trainer
+from reinflect.systems.neural.decoding.inflector import Inflector
+from reinflect.systems.neural.decoding.queries import Queries
+from reinflect.systems.neural.networks.network import Weights
+from reinflect.systems.neural.settings import NeuralSettings
+from reinflect.systems.neural.training.sampling import ROUND_STEPS
+from reinflect.systems.neural.training.trainer import Trainer
 from reinflect.systems.rows import spread_sample
-from reinflect.systems.settings import Settings
+from reinflect.systems.settings import make_settings, usable, values_of
 
 CHECKPOINT_FORMAT = 1
 
 _DEV_ROWS_TO_WATCH = 1000  # where dev only informs the progress bar and the temperature
 _SECONDS_BETWEEN_LOSSES = 1.0
+_ONLY_SPEED = ("checkpoint_seconds", "graphs", "compile")
 
 
 @dataclass
-class Course:
+class Progress:
     """How far training has come."""
 
     step: int = 0
@@ -51,78 +54,85 @@ def fit(
     queries, gold = inflector.queries(dev), dev["form"].to_numpy()
     kept = {name: weight.clone() for name, weight in trainer.optimizer.average.items()}
     state = trainer.state() | {f"kept/{name}": weight for name, weight in kept.items()}
-    course = Course()
+    progress = Progress()
     if checkpoint is not None and checkpoint.exists():
-        course = _restore(checkpoint, state, settings)
+        progress = _restore(checkpoint, state, settings)
         trainer.optimizer.refresh()
 
     interval = math.ceil(settings.steps / settings.evaluations)
     saved = shown = time.monotonic()
     on_gpu = trainer.device.type == "cuda"
-    with torch.random.fork_rng([trainer.device] * on_gpu):
-        while course.step < settings.steps and not 0 < settings.patience <= course.stale_evaluations:
-            trainer.step(course.step)
-            course.step += 1
-            if course.step % interval == 0 or course.step == settings.steps:
+    with torch.random.fork_rng([trainer.device] if on_gpu else []):
+        while progress.step < settings.steps and not 0 < settings.patience <= progress.stale_evaluations:
+            trainer.step(progress.step)
+            progress.step += 1
+            if progress.step % interval == 0 or progress.step == settings.steps:
                 inflector.use(trainer.optimizer.average)
-                _evaluate(inflector, queries, gold, course, kept)
-            round_ended = course.step % ROUND_STEPS == 0
+                _evaluate(inflector, queries, gold, progress, kept)
+            round_ended = progress.step % ROUND_STEPS == 0
             now = time.monotonic()
             if now - shown >= _SECONDS_BETWEEN_LOSSES and (round_ended or not on_gpu):
                 shown = now
-                accuracy = f"{course.history[-1]['dev_accuracy']:.1f}" if course.history else "-"
-                update(course.step / settings.steps, f"loss {trainer.take_loss():.3f}  dev {accuracy}")
+                accuracy = f"{progress.history[-1]['dev_accuracy']:.1f}" if progress.history else "-"
+                update(progress.step / settings.steps, f"loss {trainer.take_loss():.3f}  dev {accuracy}")
             if checkpoint is not None and round_ended and now - saved >= settings.checkpoint_seconds:
-                _save(checkpoint, state, settings, course)
+                _save(checkpoint, state, settings, progress)
                 saved = time.monotonic()
     inflector.use(kept)
     inflector.calibrate(queries)
-    return course.history
+    return progress.history
 
 
-def _evaluate(inflector: Inflector, dev: Queries, gold: np.ndarray, course: Course, kept: Weights) -> None:
+def _evaluate(
+    inflector: Inflector, dev: Queries, gold: np.ndarray, progress: Progress, kept: Weights
+) -> None:
     settings = inflector.settings
     if not torch.stack([weight.isfinite().all() for weight in inflector.weights.values()]).all():
-        raise ReinflectError(f"training diverged by step {course.step}. Lower learning_rate")
+        raise ReinflectError(f"training diverged by step {progress.step}. Lower learning_rate")
     merit = 100 * float(np.mean(np.array(inflector.quick_greedy(dev), object) == gold))
-    record = {"step": course.step, "dev_accuracy": merit}
+    record = {"step": progress.step, "dev_accuracy": merit}
     if settings.keep == "loss":
-        scores = inflector.forced(dev, False, compute_dtype(settings, inflector.device))
+        scores = inflector.forced(dev, False, inflector.fast)
         merit = float(scores[np.isfinite(scores)].sum() / len(scores))  # some forms cannot be spelled at all
         record["dev_loss"] = -merit
-    course.history.append(record)
-    improved = course.best_merit is None or merit > course.best_merit
-    course.stale_evaluations = 0 if improved else course.stale_evaluations + 1
-    if improved or merit == course.best_merit or settings.keep == "last":
-        course.best_merit = merit
+    progress.history.append(record)
+    improved = progress.best_merit is None or merit > progress.best_merit
+    progress.stale_evaluations = 0 if improved else progress.stale_evaluations + 1
+    if improved or merit == progress.best_merit or settings.keep == "last":
+        progress.best_merit = merit
         for name, weight in inflector.weights.items():
             kept[name].copy_(weight)
 
 
-def _metadata(settings: Settings) -> dict[str, str]:
-    deciding = asdict(replace(settings, checkpoint_seconds=0))
-    return {"format_version": str(CHECKPOINT_FORMAT), "settings": json.dumps(deciding)}
+def _deciding(settings: NeuralSettings) -> dict[str, Any]:
+    """The settings on which the meaning of a checkpoint depends."""
+    return {name: value for name, value in values_of(settings).items() if name not in _ONLY_SPEED}
 
 
-def _save(path: Path, state: Weights, settings: Settings, course: Course) -> None:
-    metadata = _metadata(settings) | {"course": json.dumps(asdict(course))}
+def _save(path: Path, state: Weights, settings: NeuralSettings, progress: Progress) -> None:
+    metadata = {
+        "format_version": str(CHECKPOINT_FORMAT),
+        "settings": json.dumps(_deciding(settings)),
+        "course": json.dumps(asdict(progress)),
+    }
     with atomic_file(path) as scratch:
         scratch.write_bytes(safetensors.torch.save(state, metadata))
 
 
-def _restore(path: Path, state: Weights, settings: Settings) -> Course:
+def _restore(path: Path, state: Weights, settings: NeuralSettings) -> Progress:
     try:
         with safetensors.safe_open(path, "pt") as stored:
             metadata = stored.metadata()
             if int(metadata["format_version"]) > CHECKPOINT_FORMAT:
                 raise ReinflectError("was written by a later release; upgrade reinflect", path)
-            if metadata["settings"] != _metadata(settings)["settings"]:
+            then = make_settings(usable(settings.network, json.loads(metadata["settings"])))
+            if _deciding(then) != _deciding(settings):
                 log.warning("the checkpoint was sized for another kind of device, so training starts again")
-                return Course()
+                return Progress()
             for name, tensor in state.items():
                 tensor.copy_(stored.get_tensor(name))
-            course = Course(**json.loads(metadata["course"]))
+            progress = Progress(**json.loads(metadata["course"]))
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError):
         raise ReinflectError("is damaged. Delete it, and this job starts again", path) from None
-    log.info("resuming from step %d of %d", course.step, settings.steps)
-    return course
+    log.info("resuming from step %d of %d", progress.step, settings.steps)
+    return progress

@@ -1,42 +1,68 @@
-"""Pre-norm transformer layers, and the 2021 paper's TRM and CHR-TRM on top of them."""
+"""Pre-norm transformer layers, and the encoder and decoder made of them."""
 
 import math
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
 
 import torch
 from torch import Tensor, nn
 
-from reinflect.systems.neural.examples import TAGS, Source
-from reinflect.systems.neural.layers import Embeddings, Linear, Norm, attend, dropout, mask_bias, split_heads
-from reinflect.systems.neural.network import Network, State
-from reinflect.systems.settings import Settings
-from reinflect.systems.vocabulary import Vocabulary
+from reinflect.systems.neural.networks.layers import Linear, Norm, attend, dropout, mask_bias, split_heads
+from reinflect.systems.neural.networks.network import Network, State
+from reinflect.systems.neural.settings import NeuralSettings, Wish, require_heads
+from reinflect.systems.settings import SHAPE
+from reinflect.validation import Range
 
 Pair = tuple[Tensor, Tensor]
 
 MATCH_GATE = 1.5  # where the learned weight of the match bias starts
 
 
+@dataclass(frozen=True)
+class StackSettings(NeuralSettings):
+    feed_forward: Annotated[int, Range(8, 16384), SHAPE] = 1024
+    heads: Annotated[int, Range(1, 64), SHAPE] = 4
+    encoder_layers: Annotated[int, Range(1, 48), SHAPE] = 4
+    decoder_layers: Annotated[int, Range(1, 48), SHAPE] = 4
+    inner_dropout: bool = True
+    ensemble: Annotated[int, Range(1, 32), SHAPE] = 1
+    both_directions: Annotated[bool, SHAPE] = False
+    compile: Wish = "auto"
+
+    lean: ClassVar[bool] = False  # no biases or gains, and branches that start at zero
+    match_bias: ClassVar[bool] = False  # attention favours the place that continues the output so far
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_heads(self.width, self.heads)
+
+
 class Layer(nn.Module):
     """An encoder layer or, with attention to the source, a decoder layer."""
 
-    def __init__(self, settings: Settings, members: int, decodes: bool):
+    def __init__(self, settings: StackSettings, members: int, decodes: bool):
         super().__init__()
         self.settings = settings
         width, hidden = settings.width, settings.feed_forward
-        lean = settings.network == "exemplar"  # no biases or gains, and branches that start at zero
+        lean = settings.lean
 
         def linear(inputs: int, outputs: int, closes: bool = False) -> Linear:
-            xavier = math.sqrt(2 / (inputs + outputs))
-            return Linear(members, inputs, outputs, not lean, (not closes) * inputs**-0.5 if lean else xavier)
+            if lean:
+                return Linear(members, inputs, outputs, bias=False, std=0 if closes else inputs**-0.5)
+            return Linear(members, inputs, outputs, bias=True, std=math.sqrt(2 / (inputs + outputs)))
 
-        self.norms = nn.ModuleList(Norm(members, width, not lean) for _ in range(2 + decodes))
+        self.norms = nn.ModuleList(Norm(members, width, not lean) for _ in range(3 if decodes else 2))
         self.query_key_value, self.attended = linear(width, 3 * width), linear(width, width, closes=True)
         self.expand, self.contract = linear(width, hidden), linear(hidden, width, closes=True)
         if decodes:
             self.source_query, self.source_key_value = linear(width, width), linear(width, 2 * width)
             self.source_attended = linear(width, width, closes=True)
-        if decodes and lean:
+        if decodes and settings.match_bias:
             self.match_gate = Linear(members, width, settings.heads, bias=False, std=0)
+
+    def hidden_matrices(self) -> list[nn.Parameter]:
+        gate = getattr(self, "match_gate", None)
+        return [each.weight for each in self.children() if isinstance(each, Linear) and each is not gate]
 
     def forward(
         self,
@@ -70,13 +96,25 @@ class Layer(nn.Module):
 class EncoderDecoder(Network):
     """The two stacks of layers, between a network's own embeddings and output."""
 
-    def __init__(self, settings: Settings, members: int):
+    settings: StackSettings
+
+    def __init__(self, settings: StackSettings, members: int):
         super().__init__(settings)
         self.encoder = nn.ModuleList(Layer(settings, members, False) for _ in range(settings.encoder_layers))
         self.decoder = nn.ModuleList(Layer(settings, members, True) for _ in range(settings.decoder_layers))
-        affine = settings.network != "exemplar"
+        affine = not settings.lean
         self.encoder_norm = Norm(members, settings.width, affine)
         self.decoder_norm = Norm(members, settings.width, affine)
+
+    def hidden_matrices(self) -> list[nn.Parameter]:
+        return [each for layer in self._layers() for each in layer.hidden_matrices()]
+
+    def compile_layers(self) -> None:
+        for layer in self._layers():
+            layer.compile(dynamic=True)  # once for all layers and lengths
+
+    def _layers(self) -> list[Layer]:
+        return [module for module in self.modules() if isinstance(module, Layer)]
 
     def run_encoder(self, x: Tensor, present: Tensor) -> tuple[Tensor, State]:
         bias = mask_bias(present, x.dtype)[:, None, None]
@@ -104,41 +142,3 @@ class EncoderDecoder(Network):
             x, (state.history[keys], state.history[values]) = layer(x, bias, past, source, match)
         state.written += new
         return self.decoder_norm(x)
-
-
-class Transformer(EncoderDecoder):
-    def __init__(self, settings: Settings, vocabulary: Vocabulary, members: int):
-        super().__init__(settings, members)
-        width, units = settings.width, vocabulary.unit_count
-        std = width**-0.5
-        kinds = {} if settings.tag_positions else {"kind": (3, std)}
-        self.source = Embeddings(
-            members, width, unit=(units, std), feature=(vocabulary.feature_count, std), **kinds
-        )
-        self.target = Embeddings(members, width, unit=(units, std))
-        self.output = Linear(members, width, units, bias=True, std=math.sqrt(2 / (width + units)))
-
-    def encode(self, source: Source) -> State:
-        size = source.units.shape[1]
-        waves = sinusoids(0, size + 1, self.settings.width, source.units.device)
-        numbers = {"unit": source.units, "feature": source.features}
-        if self.settings.tag_positions:
-            positions = waves[:size]
-        else:
-            in_lemma = source.segment != TAGS
-            numbers["kind"] = 1 + in_lemma.long()
-            positions = waves[source.offset] * in_lemma[..., None]
-        x = self.source(**numbers) * math.sqrt(self.settings.width)
-        return self.run_encoder(x + positions.to(x.dtype), source.present)[1]
-
-    def decode(self, state: State, previous: Tensor) -> Tensor:
-        x = self.target(unit=previous) * math.sqrt(self.settings.width)
-        x = x + sinusoids(state.written, previous.shape[1], self.settings.width, x.device).to(x.dtype)
-        return self.output(self.run_decoder(x, state)).float().log_softmax(-1)
-
-
-def sinusoids(first: int, count: int, width: int, device: torch.device) -> Tensor:
-    """[count, width] position vectors, for any length."""
-    frequencies = torch.exp(torch.arange(0, width, 2, device=device) * (-math.log(10_000) / width))
-    angles = torch.arange(first, first + count, device=device)[:, None] * frequencies
-    return torch.cat([angles.sin(), angles.cos()], 1)

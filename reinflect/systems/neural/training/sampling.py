@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from reinflect.systems.known_forms import NONE
 from reinflect.systems.neural.examples import Examples
-from reinflect.systems.settings import Settings
+from reinflect.systems.neural.known_forms import NONE
+from reinflect.systems.neural.settings import NeuralSettings
 
 ROUND_STEPS = 48
 
@@ -49,7 +49,7 @@ class Sampler:
     examples: Examples
     known: np.ndarray  # [rows, candidates] known forms, best first
     language: np.ndarray
-    settings: Settings
+    settings: NeuralSettings
     seed: int
     length_multiple: int  # coarser lengths mean fewer kernels and graphs to build
 
@@ -130,6 +130,15 @@ def _parts(sizes: np.ndarray) -> Shape:
         parts.append(Part(start, stop, source, target))
         stop = start
     return tuple(parts)
+
+
+def in_parts(shape: Shape, most_rows: int) -> Shape:
+    """The same batch, and so the same gradient, in parts that need less memory."""
+    return tuple(
+        part._replace(start=start, stop=min(start + most_rows, part.stop))
+        for part in shape
+        for start in range(part.start, part.stop, most_rows)
+    )
 
 
 def initial_difficulty(rows: pd.DataFrame) -> np.ndarray:

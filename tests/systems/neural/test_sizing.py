@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reinflect.systems.recipes import stages
+from reinflect.systems.neural.networks.exemplar.sizing import exemplar_values
+from reinflect.systems.recipes import recipe
 from reinflect.systems.rows import system_rows
 from reinflect.systems.settings import make_settings
-from reinflect.systems.sizing import exemplar_values
 
 
 def paradigms(lemmas, cells, stem="lemma"):
@@ -17,7 +17,7 @@ def paradigms(lemmas, cells, stem="lemma"):
 
 
 def chosen(train, dev, on_gpu=False, **own):
-    return make_settings(exemplar_values(train, dev, on_gpu, stages("exemplar", own=own)[0].values))
+    return make_settings(exemplar_values(train, dev, on_gpu, recipe("exemplar").alone(own=own)))
 
 
 @given(

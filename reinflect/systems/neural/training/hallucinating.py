@@ -9,8 +9,8 @@ from torch import Tensor
 
 from reinflect.morphology.hallucination import stems
 from reinflect.systems.neural.examples import Examples
-from reinflect.systems.settings import Settings
-from reinflect.systems.vocabulary import Vocabulary
+from reinflect.systems.neural.settings import NeuralSettings
+from reinflect.systems.neural.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Hallucinator:
     letters: Tensor  # each language's alphabet, end to end
     first_letter: Tensor  # [languages]
     letter_count: Tensor  # [languages]
-    settings: Settings
+    settings: NeuralSettings
 
     def swaps(self, rows: Tensor, size: int) -> Tensor:
         """[R, size]: the new character for each lemma position of `rows` [R, 1], or PAD to leave it."""
@@ -35,16 +35,16 @@ class Hallucinator:
 
 
 def make_hallucinator(
-    rows: pd.DataFrame, examples: Examples, vocabulary: Vocabulary, settings: Settings
+    rows: pd.DataFrame, examples: Examples, vocabulary: Vocabulary, settings: NeuralSettings
 ) -> Hallucinator:
     device = examples.symbols.device
     in_stem = np.zeros(len(examples.symbols), bool)
-    starts = examples.lemmas.start.tolist()
+    starts = examples.lemma_starts.tolist()
     for start, lemma, form in zip(starts, rows["lemma"].tolist(), rows["form"].tolist(), strict=True):
         for first, _, length in stems(lemma, form, trim=False):
             in_stem[start + first : start + first + length] = True
-    space = vocabulary.encode([" "])[0]
-    in_stem &= examples.symbols.cpu().numpy() != space
+        if " " in lemma:
+            in_stem[start : start + len(lemma)] &= [character != " " for character in lemma]
     texts = []
     for language in vocabulary.languages:
         text = "".join(rows.loc[rows["language"] == language, "lemma"].unique()).replace(" ", "")

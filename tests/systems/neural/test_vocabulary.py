@@ -3,16 +3,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reinflect.systems.neural.vocabulary import build_vocabulary, reveal
 from reinflect.systems.rows import system_rows
-from reinflect.systems.settings import Settings
-from reinflect.systems.vocabulary import build_vocabulary, reveal
+from reinflect.systems.settings import make_settings
 
 WORDS = ["tʰa", "tʰatʰa ka", " ka", "ka▁ta", "ﬁn", "kata  kata", "N3", "<unk>", "<s>"]
 
 
 def vocabulary_of(**settings):
     rows = system_rows(pd.DataFrame({"lemma": WORDS, "form": WORDS, "tags": "N;3;DU"}))
-    return build_vocabulary(rows, Settings(**settings), None)
+    return build_vocabulary(rows, make_settings({"network": "transformer"} | settings), None)
 
 
 @pytest.fixture(scope="module")

@@ -1,18 +1,56 @@
 """The LSTM encoder-decoders of the two multilingual systems of 2021, BME and GUClasp."""
 
+from dataclasses import dataclass
+from typing import Annotated
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from reinflect.systems.neural.examples import LEMMA, UNALIGNED, Source, Target
-from reinflect.systems.neural.layers import Embeddings, attend, dropout, mask_bias, split_heads
-from reinflect.systems.neural.network import Network, State, shifted
-from reinflect.systems.settings import Settings
-from reinflect.systems.vocabulary import END, PAD, Vocabulary
+from reinflect.systems.neural.examples import LEMMA, UNALIGNED, SourceBatch, TargetBatch
+from reinflect.systems.neural.networks.layers import Embeddings, attend, dropout, mask_bias, split_heads
+from reinflect.systems.neural.networks.network import Network, State, shifted
+from reinflect.systems.neural.settings import NeuralSettings, Share, SubwordSettings, require_heads
+from reinflect.systems.neural.vocabulary import END, PAD, Vocabulary
+from reinflect.systems.settings import SHAPE
+from reinflect.validation import Range
 
 COPY, SUBSTITUTE, GAP = 0, 1, 2  # GAP is a deletion in the lemma, and an insertion in the form
 _IGNORED = -100
 _FIRST_COSINE_GAIN = 10.0  # cosines alone are too close together for a softmax to pick one
+_FORCING_DROP = 0.05
+
+
+@dataclass(frozen=True)
+class RecurrentSettings(NeuralSettings):
+    embedding_width: Annotated[int, Range(8, 4096), SHAPE] = 128
+    teacher_forcing: Share = 1.0
+    teacher_forcing_end: Share = 1.0
+    teacher_forcing_epochs: Annotated[int, Range(0, 10**6)] = 0
+
+    tags_last = True
+
+    def forcing(self, step: int, steps_in_epoch: float) -> float:
+        first, last = self.teacher_forcing, self.teacher_forcing_end
+        if self.teacher_forcing_epochs:
+            return max(last, first - _FORCING_DROP * (step // (steps_in_epoch * self.teacher_forcing_epochs)))
+        return first + (last - first) * step / self.steps
+
+
+@dataclass(frozen=True)
+class AttentionalSettings(SubwordSettings, RecurrentSettings):
+    pass
+
+
+@dataclass(frozen=True)
+class EditSettings(RecurrentSettings):
+    heads: Annotated[int, Range(1, 64), SHAPE] = 4
+
+    reads_alignment = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_heads(self.width, self.heads)
 
 
 class BiLSTM(nn.Module):
@@ -37,7 +75,7 @@ class BiLSTM(nn.Module):
 class Recurrent(Network):
     """An LSTM decoder that is fed its own last attention, and at times its own last guess."""
 
-    def __init__(self, settings: Settings, vocabulary: Vocabulary, context_width: int):
+    def __init__(self, settings: RecurrentSettings, vocabulary: Vocabulary, context_width: int):
         super().__init__(settings)
         width, small, units = settings.width, settings.embedding_width, vocabulary.unit_count
         self.embed = Embeddings(
@@ -53,6 +91,10 @@ class Recurrent(Network):
         self.cell = nn.LSTMCell(small + width, width)
         self.combine = nn.Linear(width + context_width, width)
         self.output = nn.Linear(width, units)
+
+    def hidden_matrices(self) -> list[nn.Parameter]:
+        layers = (self.encoder, self.memory, self.cell, self.combine)
+        return [weight for layer in layers for weight in layer.parameters() if weight.ndim == 2]
 
     def context(self, state: State, hidden: Tensor) -> Tensor:
         raise NotImplementedError
@@ -78,7 +120,9 @@ class Recurrent(Network):
         attended = torch.stack([self.advance(state, units) for units in previous.unbind(1)], 1)
         return self.output(attended).float().log_softmax(-1)
 
-    def teach(self, source: Source, target: Target, forcing: Tensor) -> tuple[Tensor, Tensor | float]:
+    def teach(
+        self, source: SourceBatch, target: TargetBatch, forcing: Tensor
+    ) -> tuple[Tensor, Tensor | float]:
         state = self.encode(source)
         forced = torch.rand(target.units.shape, device=forcing.device) < forcing
         steps: list[Tensor] = []
@@ -89,18 +133,22 @@ class Recurrent(Network):
         attended = torch.stack(steps, 1)
         return self.output(attended).float().log_softmax(-1), self.own_loss(source, target, state, attended)
 
-    def own_loss(self, source: Source, target: Target, state: State, attended: Tensor) -> Tensor | float:
+    def own_loss(
+        self, source: SourceBatch, target: TargetBatch, state: State, attended: Tensor
+    ) -> Tensor | float:
         return 0.0
 
 
 class AttentionalLSTM(Recurrent):
     """BME's: one BiLSTM over lemma, separator, family, language and tags."""
 
-    def __init__(self, settings: Settings, vocabulary: Vocabulary, members: int):
+    settings_type = AttentionalSettings
+
+    def __init__(self, settings: AttentionalSettings, vocabulary: Vocabulary, members: int):
         super().__init__(settings, vocabulary, settings.width)
         self.query = nn.Linear(settings.width, settings.width, bias=False)
 
-    def encode(self, source: Source) -> State:
+    def encode(self, source: SourceBatch) -> State:
         x = dropout(self.embed(unit=source.units, feature=source.features), self.dropout_rate)
         return self.start(self.memory(self.encoder(x, source.present.sum(1))), source.present)
 
@@ -122,7 +170,10 @@ class AdditiveScores(nn.Module):
 class EditLSTM(Recurrent):
     """GUClasp's: lemma and tags are read apart, and extra losses predict the edit operations."""
 
-    def __init__(self, settings: Settings, vocabulary: Vocabulary, members: int):
+    settings_type = EditSettings
+    settings: EditSettings
+
+    def __init__(self, settings: EditSettings, vocabulary: Vocabulary, members: int):
         width, small = settings.width, settings.embedding_width
         super().__init__(settings, vocabulary, 3 * width)
         self.tag_query_key_value, self.tag_residual = nn.Linear(small, 3 * width), nn.Linear(small, width)
@@ -131,7 +182,7 @@ class EditLSTM(Recurrent):
         self.cosine_gain = nn.Parameter(torch.tensor([_FIRST_COSINE_GAIN]))
         self.lemma_edits, self.form_edits = nn.Linear(width, 3), nn.Linear(width, 3)
 
-    def encode(self, source: Source) -> State:
+    def encode(self, source: SourceBatch) -> State:
         in_lemma = source.present & (source.segment == LEMMA)
         x = torch.cat([self.embed(language=source.language[:, None] + 1), self.embed(unit=source.units)], 1)
         present = F.pad(in_lemma, (1, 0), value=True)
@@ -163,14 +214,14 @@ class EditLSTM(Recurrent):
         ]
         return torch.cat(contexts, -1)
 
-    def own_loss(self, source: Source, target: Target, state: State, attended: Tensor) -> Tensor:
+    def own_loss(self, source: SourceBatch, target: TargetBatch, state: State, attended: Tensor) -> Tensor:
         in_lemma, in_form = edit_operations(source, target)
         guesses = torch.cat([self.lemma_edits(state.source["memory"][:, 1:]), self.form_edits(attended)], 1)
         wanted = torch.cat([in_lemma, in_form], 1)
         return F.cross_entropy(guesses.flatten(0, 1).float(), wanted.flatten(), reduction="sum")
 
 
-def edit_operations(source: Source, target: Target) -> tuple[Tensor, Tensor]:
+def edit_operations(source: SourceBatch, target: TargetBatch) -> tuple[Tensor, Tensor]:
     """The operation at each source position [R, S] and each target position [R, T]."""
     is_letter, is_written = source.units > END, target.units > END
     place = torch.arange(target.units.shape[1], device=target.units.device)

@@ -1,0 +1,1 @@
+"""Our own network, and how it sizes itself."""
