@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from reinflect.cli.options import Assignments, Columns, Languages, Preset, Steps, Units
+from reinflect.cli.settings import given_settings
 from reinflect.cli.train import SYSTEMS
 from reinflect.errors import ReinflectError
 from reinflect.progress import log, printable
@@ -64,7 +65,6 @@ def run(
     from reinflect.runs.cluster import slurm_script
     from reinflect.runs.running import run_spec
     from reinflect.runs.spec import make_spec
-    from reinflect.systems.recipes import own_settings
 
     if data is not None and data.suffix == ".toml" and config is None:
         data, config = None, data
@@ -77,7 +77,7 @@ def run(
         seeds=seeds,
         seed=seed,
         preset=preset,
-        settings=own_settings(None, assignments or (), steps=steps, units=units),
+        settings=given_settings(assignments or (), steps=steps, units=units),
         split=split,
         multilingual=multilingual,
         phases=phases,

@@ -19,10 +19,10 @@ from reinflect.errors import ReinflectError
 from reinflect.files import read_versioned_json, remove_partials, write_json, write_text
 from reinflect.progress import log
 from reinflect.runs.inputs import Input
+from reinflect.systems.builtin import Context
 from reinflect.systems.model import Model, load
-from reinflect.systems.settings import Settings
-from reinflect.systems.store import DESCRIPTION, read_model, write_model
-from reinflect.systems.training import Lesson, learn
+from reinflect.systems.recipes import recipe
+from reinflect.systems.store import DESCRIPTION, model_folder, read_model, write_model
 
 FORMAT_VERSION = 1
 
@@ -58,7 +58,7 @@ class Job:
 
     @property
     def neural(self) -> bool:
-        return Settings(**self.values).neural
+        return recipe(self.system).neural
 
     def predictions(self, source: Input, split: str) -> Path:
         return self.out / "predictions" / split / self.label / f"{source.name}.tsv"
@@ -173,23 +173,26 @@ def _train(job: Job) -> Model:
     def update(done: float, status: str | None = None) -> None:
         write_text(job.folder / "progress.txt", f"{done}\t{status or ''}")
 
-    def tables(inputs: tuple[Input, ...], split: str) -> dict[str, pd.DataFrame]:
-        paths = {each.dataset.language: getattr(each.dataset, split) for each in inputs}
-        return {code: read(path) for code, path in paths.items() if path}
+    def table(inputs: tuple[Input, ...], split: str) -> pd.DataFrame:
+        parts = []
+        for each in inputs:
+            path = getattr(each.dataset, split)
+            rows = (read(path) if path else read(each.dataset.train)[:0])[["lemma", "form", "tags"]]
+            if len(job.inputs) > 1 or job.relatives or job.parent:
+                rows = rows.assign(language=each.dataset.language, family=each.family)
+            parts.append(rows)
+        return pd.concat(parts, ignore_index=True)
 
-    lesson = Lesson(
-        tables(job.inputs, "train"),
-        tables(job.inputs, "dev"),
-        {each.dataset.language: each.family for each in job.inputs + job.relatives},
+    context = Context(
+        job.device,
+        update,
+        job.folder / "checkpoint.safetensors",
         read_model(job.parent.model) if job.parent else None,
-        tables(job.relatives, "train"),
+        table(job.relatives, "train") if job.relatives else None,
     )
-    model = learn(
-        job.system, job.values, lesson, job.device, job.seed, update, job.folder / "checkpoint.safetensors"
-    )
-    write_model(
-        model.learnt, job.folder / "model"
-    )  # here, a killed save leaves nothing that is not cleaned up
+    model = Model.untrained(job.system, job.values, context)
+    model.fit(table(job.inputs, "train"), table(job.inputs, "dev"), job.seed)
+    write_model(model.stored, model_folder(job.folder / "model", force=True))
     job.model.parent.mkdir(parents=True, exist_ok=True)
     (job.folder / "model").replace(job.model)
     return model
@@ -200,7 +203,8 @@ def _collected_notes() -> Iterator[list[tuple[int, str]]]:
     notes: list[tuple[int, str]] = []
 
     def collect(record: logging.LogRecord) -> bool:
-        notes.append((record.levelno, record.getMessage()))
+        if record.module != "novelty":
+            notes.append((record.levelno, record.getMessage()))
         return False
 
     log.setLevel(logging.INFO)

@@ -10,8 +10,7 @@ from pathlib import Path
 from reinflect.runs.inputs import Input, size_of
 from reinflect.runs.job import Job
 from reinflect.runs.spec import RunSpec
-from reinflect.systems.recipes import DEFAULT_SYSTEM, Stage, stages
-from reinflect.systems.settings import make_settings
+from reinflect.systems.recipes import DEFAULT_SYSTEM, Stage, recipe
 
 
 def cores() -> int:
@@ -22,8 +21,8 @@ def plan_jobs(spec: RunSpec, inputs: list[Input], relatives: Mapping[str, tuple[
     """Parents come before the jobs that start from them, and larger jobs before smaller."""
     jobs = []
     for system in spec.systems:
-        chain = stages(system, spec.preset or None, spec.settings_of(system))
-        neural = make_settings(chain[-1].values).neural
+        chain = recipe(system).stages(spec.preset or None, spec.settings_of(system))
+        neural = recipe(system).neural
         if (
             neural
             and spec.multilingual in ("family", "all")

@@ -11,7 +11,6 @@ from reinflect.runs.plan import cores
 from reinflect.runs.spec import RunSpec
 from reinflect.systems.neural import require_torch
 
-_JOBS_ON_A_GPU = 3  # while one prepares data or decodes on the host, the others keep the GPU busy
 _WEIGHT_OF_NON_NEURAL = 0.02
 
 
@@ -57,16 +56,15 @@ def run_jobs(spec: RunSpec, jobs: list[Job]) -> dict[str, str]:
 
 
 def _workers(spec: RunSpec, jobs: list[Job]) -> AbstractContextManager[Submit]:
-    gpus = 0
+    slots = []
     if not (spec.scheduler or spec.slurm) and any(job.neural for job in jobs):
         require_torch()
-        from reinflect.systems.neural.device import gpu_count
+        from reinflect.systems.neural.device import gpu_slots
 
-        gpus = gpu_count(spec.device)
+        slots = gpu_slots(spec.device)
     if spec.workers or spec.scheduler or spec.slurm:
-        return dask_workers(spec, gpus)
-    if gpus:
-        each_gpu = [f"cuda:{index}" for index in range(gpus)] if gpus > 1 else [spec.device]
-        return local_workers(each_gpu * _JOBS_ON_A_GPU)
+        return dask_workers(spec, len(set(slots)))
+    if slots:
+        return local_workers(slots)
     threads = jobs[0].threads if jobs[0].neural else 1
     return local_workers([spec.device] * max(1, cores() // threads))

@@ -8,8 +8,7 @@ from typing import Any
 
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
-from reinflect.systems.recipes import DEFAULT_SYSTEM, read_toml, stages
-from reinflect.systems.settings import checked
+from reinflect.systems.recipes import DEFAULT_SYSTEM, read_toml, recipe
 
 SAMPLE = Path(__file__).parent.parent / "sample"
 
@@ -45,7 +44,8 @@ class RunSpec:
 
     def settings_of(self, system: str) -> dict[str, Any]:
         shared = {name: value for name, value in self.settings.items() if not isinstance(value, Mapping)}
-        return checked(shared) | checked(self.settings.get(system, {}))
+        usable = {name: value for name, value in shared.items() if name in recipe(system).options}
+        return recipe(system).checked(usable | self.settings.get(system, {}))
 
 
 def make_spec(run_file: PathLike | None = None, **given: Any) -> RunSpec:
@@ -59,9 +59,7 @@ def make_spec(run_file: PathLike | None = None, **given: Any) -> RunSpec:
     given = _checked({name: value for name, value in given.items() if value is not None})
     own = given.get("settings", {})
     beneath = {
-        name: {k: v for k, v in checked(value).items() if k not in own}
-        if isinstance(value, Mapping)
-        else value
+        name: {k: v for k, v in value.items() if k not in own} if isinstance(value, Mapping) else value
         for name, value in values.get("settings", {}).items()
     }
     spec = RunSpec(**values | given | {"settings": beneath | own})
@@ -77,7 +75,7 @@ def make_spec(run_file: PathLike | None = None, **given: Any) -> RunSpec:
         *spec.systems,
         *(name for name, value in spec.settings.items() if isinstance(value, Mapping)),
     ):
-        stages(system, spec.preset or None, spec.settings_of(system))
+        recipe(system).stages(spec.preset or None, spec.settings_of(system))
     return dataclasses.replace(spec, systems=list(dict.fromkeys(spec.systems)))
 
 

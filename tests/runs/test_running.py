@@ -148,7 +148,7 @@ def test_a_small_language_learns_from_a_close_relative_and_stays_a_model_of_its_
     }
     assert not reinflect.run(data, out=tmp_path / "run", **options).failures
     model = reinflect.load(tmp_path / "run/models/exemplar/aaa")
-    assert model.learnt.vocabulary.languages == ["aaa", "kin"]  # bbb is spelled too differently
+    assert model.stored.parameters["vocabulary"]["languages"] == ["aaa", "kin"]  # bbb is spelled otherwise
     assert list(model.languages) == ["aaa"]
     alone = reinflect.run(data, out=tmp_path / "other", multilingual="none", dry_run=True, **options)
     assert alone.jobs["languages"].tolist() == [1]
