@@ -90,6 +90,7 @@ def evaluate(
         judged=tuple(judged),
         systems=tuple(systems),
         rule=rule,
+        split=split,
         facts=facts or {},
         placements=place_languages(task, {one.name: len(one.items) for one in judged}, assignment),
         references=references,

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
@@ -36,9 +37,13 @@ class Evaluation:
     rule: Rule
     placements: Mapping[str, Placement]
     average: str = "macro"  # or micro: the one that ranks and is tested
+    task: str | None = None  # the shared task that gold belongs to
+    split: str = "test"
     references: tuple[str, ...] = ()
     facts: Mapping[str, SystemFacts] = field(default_factory=dict)
     unscored_languages: tuple[str, ...] = ()
+    left_out: tuple[Any, ...] = ()
+    refused: tuple[Any, ...] = ()  # predictions that could not be scored
     warnings: tuple[str, ...] = ()
     seed: int = 0
 
@@ -200,6 +205,25 @@ class Evaluation:
     def error_shares(self) -> pd.DataFrame:
         """The four classes' shares, seed by seed, estimated from labelled errors. Empty without labels."""
         return error_shares.estimated_shares(self.judged, self.systems)
+
+    @cached_property
+    def nbest(self) -> pd.DataFrame:
+        return pd.DataFrame(columns=["system", "language", "k", "accuracy", "mrr"])
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        columns = [
+            "condition",
+            "place",
+            "system",
+            "score",
+            "average",
+            "datasets",
+            "complete",
+            "tested",
+            "own",
+        ]
+        return pd.DataFrame(columns=columns)
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
