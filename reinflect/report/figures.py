@@ -63,13 +63,14 @@ def save_drawing(drawing: Drawing, path: Path) -> None:
 
 def _artist(mark: Mark) -> Artist:
     if isinstance(mark, Line):
-        width = mark.width * _POINTS_A_PIXEL
-        return Line2D([mark.x, mark.x2], [mark.y, mark.y2], width, color=mark.colour, solid_capstyle="butt")
+        ends = [mark.x, mark.x2], [mark.y, mark.y2]
+        return Line2D(*ends, lw=mark.width * _POINTS_A_PIXEL, color=mark.colour, solid_capstyle="butt")
     if isinstance(mark, Box):
         return Rectangle((mark.x, mark.y), mark.x2 - mark.x, mark.y2 - mark.y, color=mark.colour, lw=0)
     if isinstance(mark, Dot) and mark.corners:
         return Polygon([(mark.x + x, mark.y + y) for x, y in mark.corners], color=mark.colour, lw=0)
     if isinstance(mark, Dot):
         return Circle((mark.x, mark.y), RADIUS, color=mark.colour, lw=0)
-    baseline = mark.y + 0.35 * FONT_SIZE
-    return Text(mark.x + mark.dx, baseline, one_line(mark.text), mark.colour, ha=_ALIGNMENTS[mark.anchor])
+    return Text(
+        mark.x + mark.dx, mark.baseline, one_line(mark.text), color=mark.colour, ha=_ALIGNMENTS[mark.anchor]
+    )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Integral, Real
 from typing import TYPE_CHECKING
 
@@ -48,6 +49,7 @@ class Table:
     decimals: int = 2
     totals: int = 0  # how many of the last rows sum up the others, and stay last in any order
 
+    @cached_property
     def texts(self) -> list[list[Figure]]:
         """The column titles and then the rows, each cell as one line of text."""
         return [[self._formatted(cell) for cell in row] for row in (self.columns, *self.rows)]
@@ -55,6 +57,7 @@ class Table:
     def _formatted(self, cell: Cell) -> Figure:
         return cell if isinstance(cell, Figure) else Figure(one_line(cell_text(cell, self.decimals)))
 
+    @cached_property
     def numeric(self) -> list[bool]:
         """Which columns are aligned to the right."""
         return [
@@ -71,7 +74,8 @@ class Table:
             blocks[-1].append(column)
         for block in blocks:
             rows = [[row[column] for column in block] for row in self.rows]
-            yield replace(self, columns=[self.columns[column] for column in block], rows=rows)
+            titles = [self.columns[column] for column in block]
+            yield self if len(blocks) == 1 else replace(self, columns=titles, rows=rows)
 
 
 def cell_text(cell: Cell, decimals: int = 2) -> str:
@@ -102,7 +106,7 @@ def print_table(table: Table, console: "Console | None" = None) -> None:
     from rich.cells import cell_len
 
     console = console or plain_console()
-    sizes = [max(cell_len(cell.text) for cell in column) for column in zip(*table.texts(), strict=True)]
+    sizes = [max(cell_len(cell.text) for cell in column) for column in zip(*table.texts, strict=True)]
     gap = 2 if sum(sizes) + 2 * (len(sizes) - 1) <= console.width else 1
     # A column wider than half the terminal wraps.
     widths = [min(size, console.width // 2) + gap for size in sizes]
@@ -125,8 +129,8 @@ def _print_block(table: Table, gap: int, console: "Console") -> None:
     grid = RichTable(
         box=rule_under_titles, border_style="dim", show_edge=False, pad_edge=False, padding=(0, gap - 1, 0, 0)
     )
-    titles, *rows = table.texts()
-    for title, right in zip(titles, table.numeric(), strict=True):
+    titles, *rows = table.texts
+    for title, right in zip(titles, table.numeric, strict=True):
         grid.add_column(
             Text(title.text), justify="right" if right else "left", overflow="fold", no_wrap=right
         )
@@ -141,21 +145,3 @@ def print_text(text: str, console: "Console", style: str = "") -> None:
     for line in Text(one_line(text), style).wrap(console, console.width):
         line.rstrip()
         console.print(line)
-
-
-def to_html(table: Table) -> str:
-    from reinflect.report.formats import html
-
-    return f"<h3>{html.escape(table.title)}</h3>{html.table(table)}"
-
-
-def to_latex(table: Table) -> str:
-    from reinflect.report.formats import latex
-
-    return latex.table(table)
-
-
-def to_markdown(table: Table) -> str:
-    from reinflect.report.formats import markdown
-
-    return markdown.table(table)

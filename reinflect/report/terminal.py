@@ -1,49 +1,60 @@
-"""The summary that `eval` and `run` print."""
+"""What `eval` and `run` print."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 
-from rich.console import Console
-
-from reinflect.progress import log, printable
-from reinflect.report.analysis_tables import rule_difference, significance
-from reinflect.report.catalogue import IN_REPORTS, TABLES, latex_tables, markdown_report, tables
-from reinflect.report.tables import Table, print_table
+from reinflect.progress import log
+from reinflect.report.catalogue import IN_REPORTS, tables
+from reinflect.report.content.sentences import refusals, remarks, rule_difference, verdict
+from reinflect.report.content.significance import significance
+from reinflect.report.formats.choices import FORMATS
+from reinflect.report.tables import Table, plain_console, print_table, print_text
 from reinflect.scoring.results import Evaluation
 
 _MOST_PAIRS = 6
-_NEEDS = "tests need two systems, seen and unseen --train, hardest --reference, and phases --phases"
 
 
 def print_summary(evaluation: Evaluation) -> None:
-    """The details first and the leaderboard last, where the eye lands when the output stops."""
-    details = ["languages"] if len(evaluation.judged) > 1 else []
-    details += ["slices", "phases", "conditions", "error-classes"]
-    shown = [table for name in details for table in TABLES[name](evaluation)]
-    _print_tables(
-        evaluation, [*shown, *significance(evaluation, _MOST_PAIRS), *TABLES["leaderboard"](evaluation)]
-    )
+    """The details first and the verdict last, where the eye lands when the output stops."""
+    experiment = "curves" if len(evaluation.curves) else "splits" if len(evaluation.splits) else ""
+    names = ["languages"] if len(evaluation.judged) > 1 and not experiment else []
+    names += ["slices", "lemma-gaps", "gaps", "phases", "error-classes", "nbest", "variants", "time"]
+    named = tables(evaluation, [*names, experiment or "conditions"])
+    del named["nbest"][1:]
+    named["significance"] = list(significance(evaluation, _MOST_PAIRS))
+    named |= tables(evaluation, ["leaderboard", "standings"])
+    closing = [*rule_difference(evaluation), *refusals(evaluation), *verdict(evaluation)]
+    print_tables(named, "text", closing, evaluation.signature)
 
 
 def print_report(evaluation: Evaluation, names: Sequence[str] = (), print_as: str = "text") -> None:
-    """The named tables as text, markdown or latex. Without names, the summary or the whole report."""
+    """The named tables, as text or in one of FORMATS. Without names, the summary or the whole report."""
     if print_as == "text" and not names:
         print_summary(evaluation)
         return
     named = tables(evaluation, names or IN_REPORTS)
     if empty := [name for name in names if not named[name]]:
-        log.warning("nothing to show for %s: %s", ", ".join(empty), _NEEDS)
-    if print_as == "text":
-        _print_tables(evaluation, [table for group in named.values() for table in group])
-    else:
-        sys.stdout.write((latex_tables if print_as == "latex" else markdown_report)(evaluation, named))
+        log.warning(
+            "nothing to show for %s: tests need two systems, seen and unseen `train`, hardest `references`, "
+            "phases `phases`, and standings `published=True`",
+            ", ".join(empty),
+        )
+    # In a terminal, the other remarks have been printed as warnings.
+    closing = list(rule_difference(evaluation)) if print_as == "text" else remarks(evaluation)
+    print_tables(named, print_as, closing, evaluation.signature)
 
 
-def _print_tables(evaluation: Evaluation, shown: Iterable[Table]) -> None:
-    console = Console(markup=False, highlight=False, emoji=False)
-    for table in shown:
-        print_table(table, console)
-        console.print()
-    if difference := rule_difference(evaluation):
-        console.print(printable(difference))
-    console.print(evaluation.signature, soft_wrap=True)
+def print_tables(
+    named: Mapping[str, Sequence[Table]], print_as: str, remarks: Sequence[str], signature: str
+) -> None:
+    if print_as != "text":
+        sys.stdout.write(FORMATS[print_as].report(named, remarks, signature))
+        return
+    console = plain_console()
+    for group in named.values():
+        for table in group:
+            print_table(table, console)
+            console.line()
+    for remark in remarks:
+        print_text(remark, console)
+    console.print(signature, soft_wrap=True)

@@ -1,72 +1,68 @@
 """A report as a folder of files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Annotated
 
-import numpy as np
-import pandas as pd
-
-from reinflect.corpus.tables.writer import encode_rows
-from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
-from reinflect.report.catalogue import latex_tables, markdown_report, tables
-from reinflect.report.charts import charts
+from reinflect.report.catalogue import tables
+from reinflect.report.content.charts import Chart, charts
+from reinflect.report.content.sentences import remarks
 from reinflect.report.document import to_json
+from reinflect.report.drawing import svg
 from reinflect.report.folder import CHARTS_FOLDER, REPORT_FILES, TABLES_FOLDER, report_folder
+from reinflect.report.formats import latex
+from reinflect.report.formats.choices import FORMATS
+from reinflect.report.item_files import write_errors, write_items
 from reinflect.report.page import to_page
 from reinflect.scoring.results import Evaluation
-
-__all__ = ["REPORT_FILES", "write_report"]
-
-CHART_FORMATS = ("pdf", "svg")
+from reinflect.validation import OneOf, check_arguments
 
 
+@check_arguments
 def write_report(
     evaluation: Evaluation,
     folder: PathLike,
     notes: Sequence[str] = (),
-    chart_formats: Sequence[str] = (),
+    chart_formats: Sequence[Annotated[str, OneOf(("pdf", "svg"))]] = (),
     force: bool = False,
 ) -> None:
-    """Write REPORT_FILES into `folder`, replacing earlier ones. If any fails, none appears."""
-    if unknown := set(chart_formats) - set(CHART_FORMATS):
-        raise ReinflectError(f"charts are saved as {' or '.join(CHART_FORMATS)}, not as {min(unknown)}")
-    named, drawn = tables(evaluation), charts(evaluation)
+    """Write the report into `folder`, in place of an earlier one. If any file fails, none appears.
+
+    A file that reinflect did not write is never replaced, and one that was edited since only with `force`.
+    """
+    out = report_folder(folder, force)
+    out.check(REPORT_FILES)
+    named = tables(evaluation)
+    drawn, said = charts(evaluation, named), remarks(evaluation, notes)
     texts = {
         "report.html": to_page(evaluation, named, drawn, notes),
         "report.json": to_json(evaluation, notes),
-        "report.md": markdown_report(evaluation, named, notes),
-        "report.tex": latex_tables(evaluation, named),
         **{
-            f"{TABLES_FOLDER}/{name}.tex": latex_tables(evaluation, {name: group})
+            f"report{each.SUFFIX}": each.report(named, said, evaluation.signature)
+            for each in FORMATS.values()
+        },
+        **{
+            f"{TABLES_FOLDER}/{name}.tex": latex.report({name: group}, (), evaluation.signature)
             for name, group in named.items()
             if group
         },
     }
-    with report_folder(folder, force).writing() as scratch:
+    with out.writing() as scratch:
         (scratch / TABLES_FOLDER).mkdir()
         for name, text in texts.items():
             (scratch / name).write_bytes(text.encode())
-        _write_rows(scratch / "items.tsv", _item_blocks(evaluation))
-        _write_rows(scratch / "errors.tsv", (judged.error_rows() for judged in evaluation.judged))
-        (scratch / CHARTS_FOLDER).mkdir()
-        for suffix in chart_formats:
-            from reinflect.report.chart_files import save_chart  # matplotlib is slow to import
-
-            for name, chart in drawn.items():
-                save_chart(chart, scratch / CHARTS_FOLDER / f"{name}.{suffix}")
+        write_items(evaluation, scratch / "items.tsv")
+        write_errors(evaluation, scratch / "errors.tsv")
+        _write_charts(drawn, chart_formats, scratch / CHARTS_FOLDER)
 
 
-def _item_blocks(evaluation: Evaluation) -> Iterable[pd.DataFrame]:
-    digits = pd.array(["0", "1"], dtype="str")
-    for judged in evaluation.judged:
-        for system in range(len(judged.systems)):
-            yield judged.item_rows(system).assign(correct=digits.take(judged.correct[system].astype(np.intp)))
+def _write_charts(drawn: Mapping[str, Chart], suffixes: Sequence[str], folder: Path) -> None:
+    folder.mkdir()
+    for name, chart in drawn.items():
+        if "svg" in suffixes:
+            (folder / f"{name}.svg").write_bytes(svg.for_file(chart.standalone).encode())
+        if "pdf" in suffixes:
+            from reinflect.report.figures import save_drawing  # matplotlib is slow to import
 
-
-def _write_rows(path: Path, blocks: Iterable[pd.DataFrame]) -> None:
-    with path.open("wb") as stream:
-        for number, block in enumerate(blocks):
-            if number == 0:
-                stream.write(("\t".join(block.columns) + "\n").encode())
-            stream.writelines(encode_rows(block, list(block.columns)))
+            save_drawing(chart.standalone, folder / f"{name}.pdf")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from unicodedata import east_asian_width
 
-from reinflect.report.palette import COLOURS, INK
+from reinflect.report.palette import COLOURS, INK, SOFT_INK
 
 FONT_SIZE = 12
 LINE_HEIGHT = 15
@@ -71,6 +71,10 @@ class Text:
     dx: float = 0
     colour: str = INK
 
+    @property
+    def baseline(self) -> float:
+        return self.y + 0.35 * FONT_SIZE
+
 
 Mark = Line | Box | Dot | Text
 
@@ -82,7 +86,9 @@ class Drawing:
     left: float  # the margins beside the plot, which hold labels
     right: float
     legend: Sequence[tuple[str, Dot]] = ()
-    width: float = 480  # in a file
+    # Only a file has these.
+    width: float = 480
+    caption: str = ""
 
 
 def series_colour(series: int) -> str:
@@ -99,7 +105,7 @@ def text_width(text: str) -> float:
 
 
 def at_full_width(drawing: Drawing) -> Drawing:
-    """The drawing with x in pixels, and its legend among the marks, in as many lines as it needs."""
+    """The drawing with x in pixels, and its legend and caption among the marks."""
     marks: list[Mark] = []
     x, y = 0.0, LINE_HEIGHT / 2
     for name, dot in drawing.legend:
@@ -115,4 +121,18 @@ def at_full_width(drawing: Drawing) -> Drawing:
         if isinstance(moved, Line | Box):
             moved = replace(moved, x2=drawing.left + plot * moved.x2, y2=top + moved.y2)
         marks.append(moved)
-    return Drawing(marks, top + drawing.height, left=0, right=0, width=drawing.width)
+    bottom = top + drawing.height + 4
+    for line in _wrapped(drawing.caption, drawing.width):
+        marks.append(Text(0, bottom + LINE_HEIGHT / 2, line, "start", colour=SOFT_INK))
+        bottom += LINE_HEIGHT
+    return Drawing(marks, bottom, left=0, right=0, width=drawing.width)
+
+
+def _wrapped(text: str, width: float) -> list[str]:
+    lines: list[str] = []
+    for word in text.split():
+        if lines and text_width(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines

@@ -141,16 +141,15 @@ def _frame(
 
 def scatter(labels: Sequence[str], sizes: Sequence[int], series: Series, title: str) -> Drawing:
     """Accuracy against each label's size, on a logarithmic axis."""
-    steps = (1, 2, 5) if max(sizes) < 50 * min(sizes) else (1,)
-    round_sizes = [step * 10**power for power in range(12) for step in steps]
-    first = max(size for size in round_sizes if size <= min(sizes))
-    last = min(size for size in round_sizes if size > max(sizes))
+    first, last = min(sizes) / 1.3, max(sizes) * 1.3
 
     def x(size: int) -> float:
         return math.log(size / first) / math.log(last / first)
 
+    steps = (1,) if last > 200 * first else (1, 2, 5) if last > 5 * first else range(1, 10)
+    round_sizes = (step * 10**power for power in range(12) for step in steps)
     across = {x(size): f"{size:,}" for size in round_sizes if first <= size <= last}
-    right = text_width(f"{last:,}") / 2 + 2
+    right = text_width(f"{last:,.0f}") / 2
     marks, y = _frame(series, across, title, _NARROWEST - 38 - right)
     for at, (name, points) in enumerate(series.items()):
         marks += [
@@ -194,7 +193,7 @@ def _apart(places: Sequence[float], last: float) -> list[float]:
 
 def heat_map(table: Table) -> Drawing:
     """A table with shaded cells, as a picture."""
-    rows = table.texts()
+    rows = table.texts
     widths = [max(text_width(cell.text) for cell in column) + 12 for column in zip(*rows, strict=True)]
     edges = [edge / sum(widths) for edge in accumulate(widths, initial=0)]
     marks: list[Mark] = []

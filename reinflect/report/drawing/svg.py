@@ -57,5 +57,5 @@ def _mark(mark: Mark, scale: float, unit: str) -> str:
         if unit:
             return f'<svg x="{x}" y="{y}">{_hint(mark.hint)}{_dot(mark)}</svg>'
         return f'<g transform="translate({x} {y})">{_hint(mark.hint)}{_dot(mark)}</g>'
-    place = f'x="{x}" y="{mark.y + 0.35 * FONT_SIZE:.1f}" dx="{mark.dx:.0f}" text-anchor="{mark.anchor}"'
+    place = f'x="{x}" y="{mark.baseline:.1f}" dx="{mark.dx:.0f}" text-anchor="{mark.anchor}"'
     return f'<text {place} fill="{mark.colour}">{escape(one_line(mark.text))}</text>'

@@ -11,8 +11,8 @@ def table(table: Table) -> str:
     """The details of the first column's labels get columns of their own, which a narrow page folds in."""
     labels = [row[0] for row in table.rows if isinstance(row[0], Label)]
     details = list(dict.fromkeys(title for label in labels for title in label.details))
-    numeric = table.numeric()
-    titles, *texts = table.texts()
+    numeric = table.numeric
+    titles, *texts = table.texts
     head = [_cell("th", title, right) for title, right in zip(titles, numeric, strict=True)]
     head[1:1] = [f'<th class="detail">{escape(title)}</th>' for title in details]
     rows = [

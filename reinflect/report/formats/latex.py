@@ -63,19 +63,19 @@ def _row(row: Sequence[Figure]) -> str:
 
 def _floats(table: Table, label: str) -> Iterator[str]:
     """A wide table spans both columns of the page. What still does not fit continues in another float."""
-    widths = [_points(column) for column in zip(*table.texts(), strict=True)]
+    widths = [_points(column) for column in zip(*table.texts, strict=True)]
     environment, size = _fit(widths)
     caption = _escape(" ".join(filter(None, [table.title and f"{table.title}.", table.note])))
     ending = [rf"\{command}{{{text}}}" for command, text in (("caption", caption), ("label", label)) if text]
     for block in table.cut_to_fit([0.85 * width + 6 for width in widths], _PAGE_POINTS):
-        head, *body = map(_row, block.texts())
+        head, *body = map(_row, block.texts)
         if block.totals:
             body[-block.totals] = "\\midrule\n" + body[-block.totals]
         for start in range(0, len(body) or 1, _ROWS_A_FLOAT):
             lines = [
                 rf"\begin{{{environment}}}",
                 rf"\centering{size}",
-                rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in block.numeric())}}}",
+                rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in block.numeric)}}}",
                 *(r"\toprule", head, r"\midrule", *body[start : start + _ROWS_A_FLOAT], r"\bottomrule"),
                 r"\end{tabular}",
                 *ending,

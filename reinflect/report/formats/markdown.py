@@ -17,9 +17,9 @@ def _escape(text: str) -> str:
 def table(table: Table) -> str:
     titles, *rows = (
         [f"**{_escape(cell.text)}**" if cell.bold else _escape(cell.text) for cell in row]
-        for row in table.texts()
+        for row in table.texts
     )
-    rule = ["--:" if right else ":--" for right in table.numeric()]
+    rule = ["--:" if right else ":--" for right in table.numeric]
     parts = [
         f"## {_escape(table.title)}" if table.title else "",
         "\n".join(f"| {' | '.join(row)} |" for row in (titles, rule, *rows)),

@@ -17,24 +17,36 @@ function cellText(cell) {
 
 const collator = new Intl.Collator("en", { numeric: true });
 
-function sortRows(title) {
-  const table = title.closest("table"), numeric = title.classList.contains("number");
-  const descending = title.hasAttribute("aria-sort") ? title.getAttribute("aria-sort") === "ascending" : numeric;
-  for (const other of title.parentElement.cells) other.removeAttribute("aria-sort");
-  title.setAttribute("aria-sort", descending ? "descending" : "ascending");
-  const keyed = [...(table.tBodies[0]?.rows ?? [])].map((row) => {
-    const text = cellText(row.cells[title.cellIndex]);
-    return { row, text, value: parseFloat(text.replaceAll(",", "").replace(/^[[<≥ ]+/, "")) };
+const firstOrder = new WeakMap();
+
+// By a column, "ascending" or "descending", with blank cells last. Without a column, in the table's first order.
+function sortTable(table, column, direction) {
+  const body = table?.tBodies[0], title = table?.tHead.rows[0].cells[column];
+  if (!body || (title ? title.getAttribute("aria-sort") === direction : !table.querySelector("[aria-sort]"))) return;
+  if (!firstOrder.has(body)) firstOrder.set(body, [...body.rows]);
+  table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
+  if (!title) return body.append(...firstOrder.get(body));
+  title.setAttribute("aria-sort", direction);
+  const keys = firstOrder.get(body).map((row) => {
+    const text = cellText(row.cells[column]);
+    return { row, text, value: parseFloat(text.replace(/,(?=\d)|^[[<≥ ]+/g, "")) };
   });
+  const numeric = title.classList.contains("number"), sign = direction === "ascending" ? 1 : -1;
   const blank = (key) => (numeric ? Number.isNaN(key.value) : !key.text);
   const order = (a, b) => (numeric ? a.value - b.value : collator.compare(a.text, b.text));
-  keyed.sort((a, b) => blank(a) - blank(b) || (descending ? order(b, a) : order(a, b)) || 0);
-  table.tBodies[0]?.append(...keyed.map((key) => key.row));
+  body.append(...keys.sort((a, b) => blank(a) - blank(b) || sign * order(a, b) || 0).map((key) => key.row));
 }
 
 function makeSortable(table) {
-  for (const title of table.tHead.rows[0].cells)
-    title.append(element("button", { title: "Sort", onclick: () => sortRows(title) }, ...title.childNodes));
+  for (const title of table.tHead.rows[0].cells) {
+    const onclick = () => {
+      const was = title.getAttribute("aria-sort") ?? (title.classList.contains("number") ? "ascending" : "descending");
+      const detail = { column: title.cellIndex, direction: was === "ascending" ? "descending" : "ascending" };
+      sortTable(table, detail.column, detail.direction);
+      title.dispatchEvent(new CustomEvent("sorted", { bubbles: true, detail }));
+    };
+    title.append(element("button", { title: "Sort", onclick }, ...title.childNodes));
+  }
 }
 
 // Copying and downloading

@@ -1,0 +1,1 @@
+"""What a report says: its tables, its charts and its sentences, each made from an `Evaluation`."""
