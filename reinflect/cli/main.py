@@ -12,6 +12,7 @@ from reinflect.cli import (
     canonicalize,
     check,
     complete,
+    doctor,
     eval,
     export,
     fetch,
@@ -46,6 +47,7 @@ app.command()(eval.sample_errors)
 app.command()(check.check)
 app.command()(fetch.fetch)
 app.command()(export.export)
+app.command()(doctor.doctor)
 app.add_typer(supersenses.app, name="supersenses")
 app.add_typer(markers.app, name="markers")
 

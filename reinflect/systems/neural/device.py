@@ -6,7 +6,7 @@ from reinflect.errors import ReinflectError
 from reinflect.progress import log
 from reinflect.systems.neural.devices.hardware import CPU, device_name, free_bytes, obstacle
 from reinflect.systems.neural.devices.verdicts import Verdicts
-from reinflect.systems.neural.levels import BFLOAT16, COMPILATION, GRAPHS, PLAIN, Level, dtype_of, level_name
+from reinflect.systems.neural.levels import BFLOAT16, COMPILATION, GRAPHS, PLAIN, Level, dtype_of
 from reinflect.systems.neural.settings import NeuralSettings
 
 ANY_NETWORK = "transformer"  # probed where the question is about the card
@@ -36,28 +36,25 @@ def fastest_level(device: torch.device, settings: NeuralSettings) -> Level:
     wishes = {BFLOAT16: _PRECISION_WISHES[settings.precision], GRAPHS: settings.graphs}
     if settings.compile == "on" or settings.steps >= STEPS_WORTH_COMPILING:
         wishes[COMPILATION] = settings.compile
-    return _climb(device, settings.network, wishes)
+    return _level(device, settings.network, wishes)
 
 
 def fast_dtype(device: torch.device, network: str = ANY_NETWORK, precision: str = "auto") -> torch.dtype:
-    return dtype_of(_climb(device, network, {BFLOAT16: _PRECISION_WISHES[precision]}))
+    return dtype_of(_level(device, network, {BFLOAT16: _PRECISION_WISHES[precision]}))
 
 
 def use_threads(count: int) -> None:
     torch.set_num_threads(count)
 
 
-def _climb(device: torch.device, network: str, wishes: dict[str, str]) -> Level:
-    level = PLAIN
+def _level(device: torch.device, network: str, wishes: dict[str, str]) -> Level:
     with Verdicts() as verdicts:
-        for speed_up, wish in wishes.items():
-            if wish == "off" or (wish == "auto" and obstacle(device, speed_up)):
-                continue
-            faster = (*level, speed_up)
-            if wish == "auto" and (fault := verdicts.fault(device, network, faster)):
-                log.warning("not using %s: %s. %s", level_name(faster), fault, _ADVICE)
-            else:
-                level = faster
+        level, faults = verdicts.climb(device, network, wishes)
+    for speed_up, fault in faults.items():
+        if not obstacle(device, speed_up):
+            log.warning("not using %s: %s. %s", speed_up, fault, _ADVICE)
+        elif device.type == "cuda":
+            log.info("not using %s: %s", speed_up, fault)
     return level
 
 

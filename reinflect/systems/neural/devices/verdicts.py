@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 
 import torch
@@ -33,6 +34,18 @@ class Verdicts:
 
     def __exit__(self, *_: object) -> None:
         self._worker.stop()
+
+    def climb(
+        self, device: torch.device, network: str, wishes: Mapping[str, str]
+    ) -> tuple[Level, dict[str, str]]:
+        """Add each speed-up that is wished `on`, or is `auto` and works. Also gives the others' faults."""
+        level, faults = PLAIN, {}
+        for speed_up, wish in wishes.items():
+            if wish == "auto" and (fault := self.fault(device, network, (*level, speed_up))):
+                faults[speed_up] = fault
+            elif wish != "off":
+                level = (*level, speed_up)
+        return level, faults
 
     def fault(self, device: torch.device, network: str, level: Level) -> str:
         """Why the level must not be used, or nothing if it agrees with the CPU."""
