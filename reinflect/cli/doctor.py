@@ -76,6 +76,5 @@ def _print(found: dict[str, Any]) -> None:
     print(f"\nProcessor: {found['processor']}, {found['cores']} cores; {found['platform']}")
     extras = (f"{extra} ({'installed' if there else 'missing'})" for extra, there in found["extras"].items())
     print(f"Extras: {', '.join(extras)}")
-    print(
-        f"Versions: {', '.join(f'{name} {version}' for name, version in found['versions'].items() if version)}"
-    )
+    versions = (f"{name} {version}" for name, version in found["versions"].items() if version)
+    print(f"Versions: {', '.join(versions)}")

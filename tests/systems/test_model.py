@@ -120,3 +120,40 @@ def test_predict_never_replaces_its_input_and_replaces_results_only_when_forced(
     assert (source.read_text(), earlier.read_text()) == ("sura\tN;PL\n", "precious\n")
     assert cli("predict", toy_model, source, "-o", earlier, "--force").status == 0
     assert earlier.read_text() == "sura\tsurain\tN;PL\n"
+
+
+@pytest.mark.parametrize("gap", [None, "", float("nan"), 3])
+def test_a_list_with_a_gap_is_refused_rather_than_answered_short(model, gap):
+    with pytest.raises(reinflect.ReinflectError, match="item 1"):
+        model.inflect(["a", gap, "c"], ["N;PL", gap, "N;PL"])
+
+
+def test_tags_that_training_lacked_are_counted_in_a_warning(cli, toy_model, write):
+    asked = write("in", "sura|N;PAST", "pale|N;PAST", "sura|N;DAT;PL", "sura|PL;N")
+    warnings = cli("predict", toy_model, asked).err
+    assert "2 of 4 rows have a feature that training lacked: PAST" in warnings
+    assert "1 of 4 rows have a bundle that training lacked: N;DAT;PL" in warnings
+
+
+def test_dev_rows_that_are_in_train_are_counted_in_a_warning(cli, toy, tmp_path):
+    same = "--train", toy / "aaa.dev", "--dev", toy / "aaa.dev"
+    assert "30 of the 30 dev rows" in cli("train", *same, "--system", "rules", "-o", tmp_path / "m").err
+
+
+def test_segments_are_never_cut_and_new_ones_are_copied(tmp_path):
+    rows = [("k a ts", "k a ts ə"), ("m i s", "m i s ɪ z"), ("b a s", "b a s ɪ z"), ("d o g", "d o g z")]
+    train = pd.DataFrame([*rows, ("l o g", "l o g z")], columns=["lemma", "form"]).assign(tags="N;PL")
+    reinflect.train(train, system="rules", settings={"segments": True}, out=tmp_path / "m")
+    found = reinflect.load(tmp_path / "m").inflect(["tʰ aː  s", "b o ts"], "N;PL")
+    assert found == ["tʰ aː s ɪ z", "b o ts ə"]
+
+
+def test_a_network_reads_and_writes_whole_segments(toy, tiny, tmp_path):
+    train = reinflect.read(toy / "aaa.train")[["lemma", "form", "tags"]]
+    spaced = train.assign(
+        **{name: train[name].map(" ".join).str.replace("a", "aː") for name in ("lemma", "form")}
+    )
+    reinflect.train(spaced, settings=tiny | {"steps": 5, "segments": True}, out=tmp_path / "m")
+    model = reinflect.load(tmp_path / "m")
+    assert model.paradigm(spaced["lemma"][0])["form"].isin(spaced["form"]).all()
+    assert set(" ".join(model.nbest(spaced[:9], 4)["form"]).split()) <= set(" ".join(spaced["form"]).split())

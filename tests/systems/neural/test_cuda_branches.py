@@ -56,13 +56,13 @@ def test_a_step_and_decoding_stay_on_the_device_and_never_wait_for_it(
 
 @pytest.mark.parametrize("network", NETWORKS)
 def test_replayed_graphs_give_the_plain_steps_results(card, network):
-    assert disagreement(CPU, network, (GRAPHS,)) == ""
+    assert disagreement("cpu", network, (GRAPHS,)) == ""
     assert card.could_collect
 
 
 @pytest.mark.parametrize("network", NETWORKS)
 def test_bfloat16_passes_the_probe(network):
-    assert disagreement(CPU, network, (BFLOAT16,)) == ""
+    assert disagreement("cpu", network, (BFLOAT16,)) == ""
 
 
 def test_the_probe_finds_a_batch_that_a_graph_would_not_see(card, monkeypatch):
@@ -73,7 +73,7 @@ def test_the_probe_finds_a_batch_that_a_graph_would_not_see(card, monkeypatch):
         step(self, number)
 
     monkeypatch.setattr(Trainer, "step", with_new_memory)
-    assert "differs" in disagreement(CPU, "transformer", (GRAPHS,))
+    assert "differs" in disagreement("cpu", "transformer", (GRAPHS,))
 
 
 def test_the_probe_finds_a_learning_rate_frozen_in_a_graph(card, monkeypatch):
@@ -84,13 +84,13 @@ def test_the_probe_finds_a_learning_rate_frozen_in_a_graph(card, monkeypatch):
         step(self, number)
 
     monkeypatch.setattr(Trainer, "step", with_new_memory)
-    assert "differs" in disagreement(CPU, "exemplar", (GRAPHS,))
+    assert "differs" in disagreement("cpu", "exemplar", (GRAPHS,))
 
 
 def test_the_probe_finds_a_wait_for_the_device(card, monkeypatch):
     monkeypatch.setattr(optimizer, "_orthogonalised", lambda matrices, _: matrices / float(matrices.norm()))
     with pytest.raises(RuntimeError, match="capturing"):
-        disagreement(CPU, "transformer", (GRAPHS,))
+        disagreement("cpu", "transformer", (GRAPHS,))
 
 
 def test_the_cuda_branches_give_the_cpu_branches_probabilities(toy_model, toy, request):

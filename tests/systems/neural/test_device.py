@@ -102,7 +102,7 @@ def test_settings_overrule_the_probe(cards):
 
 
 def test_auto_passes_over_a_card_that_torch_has_no_kernels_for(cards, caplog):
-    cards("device.index == 0", "fail('no kernel image is available')")
+    cards("device == 'cuda:0'", "fail('no kernel image is available')")
     assert device.choose_device("auto") == torch.device("cuda", 1)
     assert "no kernel image" in caplog.text
     with pytest.raises(reinflect.ReinflectError, match="no kernel image"):
@@ -141,7 +141,7 @@ def test_a_processor_held_to_avx2_computes_in_float32(monkeypatch):
 
 
 def test_doctor_gives_the_verdict_of_each_card(cards, cli):
-    cards("device.index == 0 or 'graphs' in level and network == 'lstm'")
+    cards("device == 'cuda:0' or 'graphs' in level and network == 'lstm'")
     found = json.loads(cli("doctor", "--json").out)
     assert found["device"] == "cuda:1"
     assert found["devices"][1]["networks"]["lstm"] == {

@@ -33,8 +33,9 @@ _TINY = {
 _FLOAT32_LIMIT, _BFLOAT16_LIMIT = 0.03, 0.15
 
 
-def disagreement(device: torch.device, network: str, level: Level) -> str:
+def disagreement(device_name: str, network: str, level: Level) -> str:
     """How the level's results differ from the CPU's, or nothing. A level that cannot run raises."""
+    device = torch.device(device_name)
     expected = _results(CPU, network, PLAIN, dropout=0)
     found = _results(device, network, level, dropout=0)
     for name, right in expected.items():

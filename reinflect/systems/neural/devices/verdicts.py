@@ -67,7 +67,9 @@ class Verdicts:
                 stack.enter_context(FileLock(path.with_name("lock")))  # jobs that start together probe once
                 if not self._again:
                     return path.read_text("utf-8")
-            log.info("checking %s on %s, once", level_name(level), device_name(device))
+            log.info(
+                "checking once that %s works in %s on %s", network, level_name(level), device_name(device)
+            )
             fault, lasting = self._probe(device, network, level)
             if lasting:
                 with suppress(OSError):
@@ -80,7 +82,7 @@ class Verdicts:
         timer.daemon = True
         timer.start()
         try:
-            return self._worker.call(probe.disagreement, device, network, level), True
+            return self._worker.call(probe.disagreement, str(device), network, level), True
         except WorkerDied:
             return "the probe crashed or hung", False
         except Exception as error:
