@@ -76,6 +76,8 @@ def check_arguments(function: Callable[_Arguments, _Result]) -> Callable[_Argume
             if error.filename is None:
                 raise
             raise ReinflectError(error.strerror or "cannot be used", error.filename) from error
+        except UnicodeEncodeError as error:
+            raise ReinflectError(f"{error.object[:60]!a} cannot be written as {error.encoding}") from error
 
     return checking
 
