@@ -2,13 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint install
+.PHONY: demo test test-avx2 lint install
 
 demo: $(VENV)/installed-train
 	$(BIN)/reinflect run --out out/demo --force
 
 test: install
 	$(BIN)/pytest
+
+# The neural tests again, as on a processor without AVX-512 or bfloat16.
+test-avx2: install
+	ATEN_CPU_CAPABILITY=avx2 ONEDNN_MAX_CPU_ISA=AVX2 MKL_ENABLE_INSTRUCTIONS=AVX2 \
+		$(BIN)/pytest tests/systems tests/adpositions/supersenses tests/runs/test_interruptions.py \
+		--ignore tests/systems/test_rules.py
 
 lint: install
 	$(BIN)/ruff check .

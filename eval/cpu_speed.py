@@ -17,6 +17,8 @@ import torch
 from paper_model import german, rows_of, seconds, start, step_seconds
 
 from reinflect.report.tables import Table, print_table
+from reinflect.systems.neural.decoding.batches import Batcher
+from reinflect.systems.neural.decoding.queries import make_queries
 from reinflect.systems.neural.decoding.search import search
 from reinflect.systems.neural.networks.network import build_network
 from reinflect.systems.neural.vocabulary import END
@@ -24,23 +26,26 @@ from reinflect.systems.neural.vocabulary import END
 LENGTH, DECODED_ROWS = 12, 2000
 
 
-@torch.no_grad()
-def decode(inflector, network, rows):
-    queries = inflector.queries(rows.assign(form=""))
-    for batch in queries.batches(np.arange(len(rows)), False, 1):
+def decode(trainer, network, rows):
+    def write(batch):
         units, _ = search(network, batch.source, torch.full((len(batch.rows),), LENGTH - 1), 1, 1.0)
         assert units.shape[-1] == LENGTH
-        inflector.vocabulary.decode(units[:, 0].tolist())
+        return vocabulary.decode(units[:, 0].tolist())
+
+    vocabulary, settings, device = trainer.vocabulary, trainer.settings, trainer.device
+    queries = make_queries(rows.assign(form=""), None, vocabulary, settings, device)
+    batcher = Batcher(device, settings.width, vocabulary.unit_count)
+    return list(batcher.map(write, queries, np.arange(len(rows)), backwards=False, copies=1))
 
 
 def ours(train, dev, precision, steps):
-    trainer, inflector = start("chr-trm", train, "cpu", precision=precision)
+    trainer = start("chr-trm", train, "cpu", precision=precision)
     step = step_seconds(trainer, 2, steps)
-    network = build_network(trainer.settings, inflector.vocabulary, 1).to(getattr(torch, precision)).eval()
+    network = build_network(trainer.settings, trainer.vocabulary, 1).to(getattr(torch, precision)).eval()
     network.output.bias.data[..., END] = -1e4
     return {
         "step": step,
-        "forms": len(dev) / min(seconds(lambda: decode(inflector, network, dev)) for _ in range(2)),
+        "forms": len(dev) / min(seconds(lambda: decode(trainer, network, dev)) for _ in range(2)),
     }
 
 

@@ -6,8 +6,10 @@ from pathlib import Path
 import torch
 
 from reinflect.corpus.tables.reader import read
-from reinflect.systems.neural.lifecycle import settle, start_training
-from reinflect.systems.recipes import stages
+from reinflect.systems.neural.device import choose_device, fastest_level
+from reinflect.systems.neural.system import sized_settings
+from reinflect.systems.neural.training.trainer import Trainer
+from reinflect.systems.recipes import recipe
 from reinflect.systems.rows import system_rows
 
 
@@ -25,10 +27,10 @@ def rows_of(path):
 
 
 def start(system, rows, device, **own):
-    """A fresh trainer and inflector."""
-    device = torch.device(device)
-    settings = settle(stages(system, own=own)[-1].values, rows, rows, device, None)
-    return start_training(rows, settings, device, seed=0)
+    """A fresh trainer, at the level that `train` would take."""
+    device = choose_device(device)
+    settings = sized_settings(recipe(system).alone(own=own), rows, rows, device)
+    return Trainer(rows, settings, device, fastest_level(device, settings), seed=0)
 
 
 def seconds(work):

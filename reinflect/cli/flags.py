@@ -10,6 +10,7 @@ _OTHER_NAMES = {
     "languages": "lang",
     "systems": "system",
     "relatives": "relative",
+    "references": "reference",
     "start_from": "from",
     "settings": "set",
 }
