@@ -1,12 +1,12 @@
 """`reinflect canonicalize`"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from reinflect.cli.options import Columns, Encoding, Force
+from reinflect.cli.output import claim, emit
 
 Mapping = Annotated[
     Path | None,
@@ -29,19 +29,9 @@ def canonicalize(
     """Clean a file's tags and put them in UniMorph's canonical order."""
     from reinflect.corpus import retagging
     from reinflect.corpus.tables.reader import Reading
-    from reinflect.corpus.tables.writer import COVERED, TRIPLE, encode_rows, write_triples
-    from reinflect.files import refuse_overwrite
+    from reinflect.corpus.tables.writer import COVERED, TRIPLE
 
-    if str(output) == "-":
-        output = None
-    if output is not None:
-        refuse_overwrite(output, force, filter(None, (file, mapping)))
-    table = retagging.canonicalize(
-        file, mapping=mapping, strict=strict, reading=Reading(columns, encoding)
-    ).table
-    kept = TRIPLE if (table["form"] != "").any() else COVERED
-    if output is None:
-        sys.stdout.buffer.writelines(encode_rows(table, kept))
-        sys.stdout.flush()
-    else:
-        write_triples(table, output, kept)
+    claim(output, force, *filter(None, (file, mapping)))
+    reading = Reading(columns, encoding)
+    table = retagging.canonicalize(file, mapping=mapping, strict=strict, reading=reading).table
+    emit(table[list(TRIPLE if (table["form"] != "").any() else COVERED)], output)

@@ -12,20 +12,21 @@ if TYPE_CHECKING:
 
 
 def claim(out: Path | None, force: bool, *inputs: Path) -> None:
-    from reinflect.corpus.tables.sheets import check_table_name
+    from reinflect.corpus.tables.writer import check_table_name
 
-    if out is not None:
-        if out.is_dir():
-            raise ReinflectError("is a folder, and --out names a file", out)
-        check_table_name(out)
-        refuse_overwrite(out, force, inputs)
+    if out is None or str(out) == "-":
+        return
+    if out.is_dir():
+        raise ReinflectError("is a folder, and `out` names a file", out)
+    check_table_name(out)
+    refuse_overwrite(out, force, inputs)
 
 
 def emit(table: "pd.DataFrame", out: Path | None, header: bool = False) -> None:
-    from reinflect.corpus.tables.sheets import format_table, write_table
+    from reinflect.corpus.tables.writer import encode_table, write_table
 
-    if out is None:
-        sys.stdout.buffer.write(format_table(table, header).encode())
+    if out is None or str(out) == "-":
+        sys.stdout.buffer.writelines(encode_table(table, header))
         sys.stdout.flush()
     else:
         write_table(table, out, header)

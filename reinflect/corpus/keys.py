@@ -10,6 +10,14 @@ from reinflect.corpus.words import nfc
 
 _BLOCK_ROWS = 1 << 20
 
+# What training has of a test row, as Kodner et al. (2022) divide them.
+OVERLAPS = ("both", "lemma", "features", "neither")
+
+
+def overlap(lemma_seen: np.ndarray, bundle_seen: np.ndarray) -> np.ndarray:
+    """Each row's position in OVERLAPS."""
+    return 2 * ~lemma_seen + ~bundle_seen
+
 
 def ranks(words: pa.LargeStringArray) -> tuple[np.ndarray, pa.LargeStringArray]:
     """The sorted distinct words, and before them the position of each word there."""

@@ -125,7 +125,7 @@ def test_a_damaged_cache_is_mended_and_a_changed_copy_is_kept(small_task, tmp_pa
     for folder in ("cache/sigmorphon2021", "mine"):
         (tmp_path / folder / TRAIN).write_text("edited")
     assert contents(fetch("2021").folder) == FILES
-    with pytest.raises(ReinflectError, match="--force"):
+    with pytest.raises(ReinflectError, match="`force=True`"):
         fetch("2021", out=tmp_path / "mine")
     assert contents(fetch("2021", out=tmp_path / "mine", force=True).folder) == FILES
 

@@ -137,7 +137,7 @@ def test_earlier_results_are_replaced_only_by_force_and_then_wholly(write, tmp_p
     raw, out = write("xyz", *ROWS), tmp_path / "out"
     prepare(raw, out, train_sizes=[50])
     before = (out / "xyz.train").read_bytes()
-    with pytest.raises(ReinflectError, match="--force"):
+    with pytest.raises(ReinflectError, match="`force=True`"):
         prepare(raw, out, seed=1)
     prepare(write("abc", *ROWS), out)
     assert (out / "xyz.train").read_bytes() == before

@@ -123,14 +123,14 @@ def test_a_paradigm_table_has_a_column_for_each_bundle(write):
     assert table["line"].tolist() == [3, 3, 5, 5]
 
 
-def test_forms_on_two_sheets_are_not_chosen_between(tmp_path):
+def test_the_same_cells_on_two_sheets_are_not_chosen_between(tmp_path):
     with pytest.raises(ReinflectError, match=r"several sheets \(Nouns, Verbs\)"):
-        read(workbook(tmp_path / "x.xlsx", Nouns=ROWS[:1], Verbs=ROWS[1:2]))
+        read(workbook(tmp_path / "x.xlsx", Nouns=ROWS[:1], Verbs=ROWS[:2]))
 
 
 def test_a_header_without_a_known_title_for_forms_asks_which_it_is(saved):
     path = saved("lemma\tDeutsch\tAntwort\ttags\ncat\tKatze\tcats\tN;PL\n")
-    with pytest.raises(ReinflectError, match="--columns"):
+    with pytest.raises(ReinflectError, match="`columns`"):
         read(path)
     assert triples(read(path, Reading("lemma,-,form,tags"))) == ROWS[:1]
 
@@ -139,18 +139,18 @@ def test_ambiguous_columns_ask_for_the_option_which_settles_them(write):
     path = write("x", "go|past|went", "see|past|saw", "be|gerund|being")
     assert triples(read(path))[0] == ("go", "went", "past")
     path = write("y", "go|preterite|went")
-    with pytest.raises(ReinflectError, match="--columns"):
+    with pytest.raises(ReinflectError, match="`columns`"):
         read(path)
     assert triples(read(path, Reading("lemma,tags,form"))) == [("go", "went", "preterite")]
 
 
 def test_other_encodings_are_named_and_never_guessed(saved):
     path = saved(CLEAN.encode("latin-1"))
-    with pytest.raises(ReinflectError, match=r"words.tsv:2: .*--encoding"):
+    with pytest.raises(ReinflectError, match=r"words.tsv:2: .*`encoding`"):
         read(path)
     assert triples(read(path, Reading(encoding="latin-1"))) == ROWS
     for name in ("utf-16", "utf-16-le"):
-        with pytest.raises(ReinflectError, match="--encoding"):
+        with pytest.raises(ReinflectError, match="`encoding`"):
             read(saved("cat\tcats\tN;PL\n".encode(name)))
         assert triples(read(saved(CLEAN.encode(name)), Reading(encoding=name))) == ROWS
 
@@ -226,7 +226,7 @@ def test_an_empty_form_is_kept_for_prediction_and_left_out_of_training(write, ca
     path = write("x", "cat|cats|N;PL", "dog||N;PL")
     assert read(path, need_forms=False)["form"].tolist() == ["cats", ""]
     assert triples(read(path)) == ROWS[:1]
-    assert "x:2: rows whose form is empty" in caplog.text
+    assert "x, line 2: the form is empty" in caplog.text
 
 
 def test_dataframes_are_read_by_name_or_by_content():

@@ -15,7 +15,8 @@ from reinflect.corpus.checks.findings import KINDS, Checked, Example, Finding, S
 from reinflect.corpus.checks.split_checks import keyed, positions_in
 from reinflect.corpus.keys import repeats
 from reinflect.corpus.predictions import datasets_named_by, prediction_files, read_predictions
-from reinflect.corpus.tables.reader import Broken, Reading, Source, read, source_name
+from reinflect.corpus.tables.reader import Reading, Source, read, read_table, source_name
+from reinflect.corpus.tables.triples import Broken
 from reinflect.corpus.tasks.layouts import Dataset, find_all
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
@@ -75,7 +76,7 @@ def _load(source: Source, reading: Reading, findings: list[Finding]) -> Loaded |
     path = source_name(source)
     broken: Broken = {}
     try:
-        file = Loaded.of(read(source, reading, need_forms=False, broken=broken), path)
+        file = Loaded.of(read_table(source, reading, need_forms=False, broken=broken).rows, path)
     except ReinflectError as error:
         findings.append(_unreadable(error, path))
         file = None

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from reinflect.corpus import tags, words
 from reinflect.corpus.checks.file_checks import Loaded, bundle_finding, name_character
 from reinflect.corpus.checks.findings import MOST_EXAMPLES, Example, Finding, Summary
-from reinflect.corpus.keys import repeats
+from reinflect.corpus.keys import OVERLAPS, overlap, repeats
 
 
 @dataclass(frozen=True)
@@ -158,12 +158,12 @@ def summarise(name: str, splits: dict[str, list[Keyed]]) -> Summary:
         name: {"rows": int(n), "lemmas": int(m)} for name, n, m in sorted(counts, key=lambda c: -c[1]) if n
     }
     sizes = {split: sum(len(part.keys) for part in own) for split, own in splits.items()}
-    overlap = _overlap(splits["train"][0], splits["test"][0]) if {"train", "test"} <= splits.keys() else None
-    return Summary(name, sizes, len(pc.unique(lemma)), int(np.count_nonzero(rows)), by_kind, overlap)
+    seen = _overlap(splits["train"][0], splits["test"][0]) if {"train", "test"} <= splits.keys() else None
+    return Summary(name, sizes, len(pc.unique(lemma)), int(np.count_nonzero(rows)), by_kind, seen)
 
 
 def _overlap(train: Keyed, test: Keyed) -> dict[str, int]:
     seen, asked = (np.divmod(part.keys, len(part.bundles)) for part in (train, test))
     lemma, bundle = (np.isin(wanted, known) for wanted, known in zip(asked, seen, strict=True))
-    counts = np.bincount(2 * lemma + bundle, minlength=4).tolist()
-    return dict(zip(("neither", "features", "lemma", "both"), counts, strict=True))
+    counts = np.bincount(overlap(lemma, bundle), minlength=len(OVERLAPS)).tolist()
+    return dict(zip(OVERLAPS, counts, strict=True))

@@ -212,7 +212,16 @@ def _write(
             }
             written |= files.keys()
             shared = [out / f"{language}.{suffix}" for suffix in ("dev", "test", "test.covered")]
-            datasets += [Dataset(title, language, out / f"{title}.train", *shared) for title in trains]  # type: ignore[arg-type]
+            datasets += [
+                Dataset(
+                    title,
+                    language,
+                    out / f"{title}.train",
+                    *shared,
+                    condition=title.removeprefix(language)[1:],
+                )
+                for title in trains
+            ]  # type: ignore[arg-type]
         records = earlier | {language: parts.record for language, parts in prepared.items()}
         manifest = {
             "format_version": FORMAT_VERSION,

@@ -3,23 +3,28 @@
 import csv
 import io
 import re
-import warnings
-import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from reinflect.corpus.limits import MAX_CELLS, MAX_LINE_BYTES, MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS
+from reinflect.corpus.limits import MAX_CELLS, MAX_LINE_BYTES
+from reinflect.corpus.tables import workbooks
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, decode, read_bytes
 
+Source: TypeAlias = PathLike | pd.DataFrame
+
+# In CSV, an apostrophe before such a cell keeps a spreadsheet from taking it for a formula.
+FORMULA_START = "'*[-=+@]"
 LFS_POINTER = b"version https://git-lfs"
 _BLOCK_BYTES = 1 << 22
-_BLOCK_ROWS = 1 << 16
+_BLOCK_CELLS = 1 << 18
 _QUOTED_CELLS = re.compile(r'"[^\t]*"(\t("[^\t]*"|[-0-9.]*))+')
 # What comes before a CSV line's first separator. A leading bundle's own semicolons are passed over.
 _FIRST_SEPARATOR = re.compile(r'(?:"(?:[^"]|"")*"|[A-Z0-9.+;]+;[A-Z0-9.+]+(?=,)|[^,;|]*+)\s*([,;|])')
@@ -40,6 +45,26 @@ class Grid:
     lines: np.ndarray
     separator: str | None = None
     sheet: str | None = None
+    hidden: bool = False  # a hidden sheet, whose cells are not read
+    from_frame: bool = False  # then row 0 holds the DataFrame's column names
+
+    @property
+    def place(self) -> str:
+        return self.name if self.sheet is None else f'{self.name}, sheet "{self.sheet}"'
+
+    def line(self, index: int) -> int | None:
+        """A row's line, for messages. A DataFrame's column names have none."""
+        return None if self.from_frame and index == 0 else int(self.lines[index])
+
+    def filled(self) -> np.ndarray:
+        """The rows that are not empty."""
+        return np.flatnonzero(self.bytes_from(0)).astype(np.int32)
+
+    def filled_columns(self, rows: np.ndarray) -> list[int]:
+        """The positions at which any of those rows has more than spaces."""
+        cells = np.flatnonzero(pc.binary_length(pc.utf8_trim_whitespace(self.cells)))
+        row = np.searchsorted(self.bounds, cells, "right") - 1
+        return np.unique((cells - self.bounds[row])[np.isin(row, rows)]).tolist()
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -47,10 +72,11 @@ class Grid:
     def row(self, index: int) -> list[str]:
         return self.cells[self.bounds[index] : self.bounds[index + 1]].to_pylist()
 
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
+    def rows(self, first: int = 0) -> Iterator[tuple[int, list[str]]]:
         """The line and the stripped cells of each row that is not blank. For small tables."""
         cells = [cell.strip() for cell in self.cells.to_pylist()]
-        for line, start, end in zip(self.lines.tolist(), self.bounds, self.bounds[1:], strict=False):
+        bounds = self.bounds[first:].tolist()
+        for line, start, end in zip(self.lines[first:].tolist(), bounds, bounds[1:], strict=False):
             if any(cells[start:end]):
                 yield line, cells[start:end]
 
@@ -71,9 +97,18 @@ def read_grid(path: PathLike, encoding: str = "utf-8") -> Grid:
     return read_grids(path, encoding)[0]
 
 
-def read_grids(path: PathLike, encoding: str = "utf-8") -> list[Grid]:
-    """One grid for a text table, and one for each visible sheet of a workbook."""
-    return parse_grids(read_bytes(path), "<stdin>" if str(path) == "-" else str(path), encoding)
+def source_name(source: Source) -> str:
+    """What messages call a source."""
+    if isinstance(source, pd.DataFrame):
+        return "<DataFrame>"
+    return "<stdin>" if str(source) == "-" else str(source)
+
+
+def read_grids(source: Source, encoding: str = "utf-8") -> list[Grid]:
+    """One grid for a text table or a DataFrame, and one for each sheet of a workbook."""
+    if isinstance(source, pd.DataFrame):
+        return [frame_grid(source, source_name(source))]
+    return parse_grids(read_bytes(source), source_name(source), encoding)
 
 
 def parse_grids(content: bytes, name: str, encoding: str = "utf-8") -> list[Grid]:
@@ -86,8 +121,23 @@ def parse_grids(content: bytes, name: str, encoding: str = "utf-8") -> list[Grid
     content = _utf8_lines(content, name, encoding)
     separator, quoted = _dialect(content)
     if not quoted:
-        return [_tab_separated(content, name)]
-    return [_from_rows(_csv_rows(content, name, separator), name, separator=separator)]
+        return [tab_separated(content, name)]
+    grid = _from_rows(_csv_rows(content, name, separator), name, separator=separator)
+    if re.search(FORMULA_START.replace("*", "").encode(), content):
+        return [replace(grid, cells=pc.replace_substring_regex(grid.cells, f"^'({FORMULA_START})", r"\1"))]
+    return [grid]
+
+
+def _sheets(content: bytes, name: str) -> list[Grid]:
+    """The visible sheets that are not empty, and after them the hidden ones."""
+    visible, hidden = [], []
+    with workbooks.sheets(content, name) as sheets:
+        for title, rows in sheets:
+            if rows is None:
+                hidden.append(replace(_from_rows([], name, sheet=title), hidden=True))
+            elif len(grid := _from_rows(rows, name, sheet=title)):
+                visible.append(grid)
+    return (visible or [_from_rows([], name)]) + hidden
 
 
 def frame_grid(frame: pd.DataFrame, name: str) -> Grid:
@@ -102,7 +152,7 @@ def frame_grid(frame: pd.DataFrame, name: str) -> Grid:
         parts += [pa.array([str(title)], pa.large_string()), *getattr(values, "chunks", [values])]
     by_row = np.append(np.arange(height * width).reshape(width, height).T, height * width)
     cells = pa.concat_arrays([*parts, pa.array([""], pa.large_string())]).take(by_row)
-    return Grid(name, cells, np.arange(height + 1) * width, np.arange(height))
+    return Grid(name, cells, np.arange(height + 1) * width, np.arange(height), from_frame=True)
 
 
 def _utf8_lines(content: bytes, name: str, encoding: str) -> bytes:
@@ -115,7 +165,7 @@ def _utf8_lines(content: bytes, name: str, encoding: str) -> bytes:
     if (zero := content.find(b"\0")) >= 0:
         raise ReinflectError(
             f"holds a zero byte, so it is not {encoding} text. Save it as UTF-8, or name its encoding "
-            "with --encoding",
+            "with `encoding`",
             name,
             content.count(b"\n", 0, zero) + 1,
         )
@@ -157,16 +207,16 @@ def _dialect(content: bytes) -> tuple[str, bool]:
     return "\t", bool(tabbed) and all(map(_QUOTED_CELLS.fullmatch, tabbed))
 
 
-def _refuse_past(cells: int, limit: int, name: str) -> None:
-    if cells > limit:
-        raise ReinflectError(f"has more than the limit of {limit:,} cells; split it", name)
+def _refuse_past_limit(cells: int, name: str) -> None:
+    if cells > MAX_CELLS:
+        raise ReinflectError(f"has more than the limit of {MAX_CELLS:,} cells; split it", name)
 
 
 def _strings(data: bytes, offsets: np.ndarray) -> pa.LargeStringArray:
     return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(data))
 
 
-def _tab_separated(content: bytes, name: str) -> Grid:
+def tab_separated(content: bytes, name: str) -> Grid:
     """Without its tabs and line feeds the content is an Arrow array already; they give its offsets.
 
     CSV parsers want rows of one width, and lose the line numbers.
@@ -179,7 +229,7 @@ def _tab_separated(content: bytes, name: str) -> Grid:
         bounds.append(np.flatnonzero(block[ends] == ord("\n")) + (count + 1))
         offsets.append(ends - np.arange(count - start, count - start + len(ends)))
         count += len(ends)
-        _refuse_past(count, MAX_CELLS, name)
+        _refuse_past_limit(count, name)
     joined = np.concatenate([*offsets, [len(content) - count]])
     offsets.clear()
     rows = np.concatenate(bounds, dtype=np.int32)  # MAX_CELLS keeps this in range
@@ -215,45 +265,14 @@ def _from_rows(
     count = 0
     for line, row in rows:
         count += len(row) or 1
-        _refuse_past(count, MAX_CELLS if sheet is None else MAX_WORKBOOK_CELLS, name)
+        _refuse_past_limit(count, name)
         lines.append(line)
         widths.append(len(row))
         cells += row
-        if len(lines) % _BLOCK_ROWS == 0:
+        if len(cells) >= _BLOCK_CELLS:
             blocks.append(pa.array(cells, pa.large_string()))
             cells.clear()
     blocks.append(pa.array([*cells, ""], pa.large_string()))
     return Grid(
         name, pa.concat_arrays(blocks), np.cumsum(widths), np.array(lines, np.int64), separator, sheet
     )
-
-
-def _sheets(content: bytes, name: str) -> list[Grid]:
-    import openpyxl  # slow to import, and seldom needed
-
-    try:
-        if (
-            sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(content)).filelist)
-            > MAX_WORKBOOK_BYTES
-        ):
-            raise ReinflectError(f"unzips to more than the limit of {MAX_WORKBOOK_BYTES:,} bytes", name)
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            grids = []
-            for sheet in visible:
-                sheet.reset_dimensions()  # the stated size is often wrong
-                rows = enumerate(map(_cell_texts, sheet.iter_rows(values_only=True)), 1)
-                grids.append(_from_rows(rows, name, sheet=sheet.title))
-    except ReinflectError:
-        raise
-    except Exception:  # a damaged file fails in zipfile, in the XML parser or anywhere in openpyxl
-        raise ReinflectError("is not a readable .xlsx workbook. Save it as .xlsx or CSV", name) from None
-    return [grid for grid in grids if grid.bytes_from(0).any()] or [_from_rows([], name)]
-
-
-def _cell_texts(values: Sequence[object]) -> list[str]:
-    return [
-        "" if value is None else str(value).upper() if isinstance(value, bool) else str(value)
-        for value in values
-    ]

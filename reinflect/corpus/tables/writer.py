@@ -1,5 +1,6 @@
-"""Tables as tab-separated text, without quoting or a header."""
+"""Tables as tab-separated text, CSV or a workbook. Text never becomes a formula."""
 
+import csv
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -7,8 +8,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reinflect.corpus.tables.grid import FORMULA_START
+from reinflect.corpus.tables.workbooks import workbook
 from reinflect.corpus.words import column, raw_bytes
-from reinflect.files import COMPRESSIONS, PathLike, atomic_file
+from reinflect.errors import ReinflectError
+from reinflect.files import COMPRESSIONS, PathLike, atomic_file, write_text
 
 TRIPLE = ("lemma", "form", "tags")
 COVERED = ("lemma", "tags")
@@ -31,7 +35,65 @@ def format_triples(table: pd.DataFrame, columns: Sequence[str] = TRIPLE) -> str:
 
 
 def write_triples(table: pd.DataFrame, path: PathLike, columns: Sequence[str] = TRIPLE) -> None:
-    """Write atomically, compressed if the name says so."""
+    """Tab-separated, without quoting or a header. Compressed if the name says so."""
+    _write_blocks(encode_rows(table, columns), path)
+
+
+def _write_blocks(blocks: Iterator[bytes], path: PathLike) -> None:
     with atomic_file(path) as scratch, COMPRESSIONS.get(Path(path).suffix, open)(scratch, "wb") as stream:
-        for block in encode_rows(table, columns):
+        for block in blocks:
             stream.write(block)
+
+
+def check_table_name(path: PathLike) -> None:
+    if _kind(path) in (".xls", ".ods") or (_kind(path) == ".xlsx" and Path(path).suffix in COMPRESSIONS):
+        raise ReinflectError("this kind of workbook cannot be written. Name it .xlsx, .csv or .tsv", path)
+
+
+def _kind(path: PathLike) -> str:
+    path = Path(path)
+    return (path.with_suffix("") if path.suffix in COMPRESSIONS else path).suffix.lower()
+
+
+def encode_table(table: pd.DataFrame, header: bool = True) -> Iterator[bytes]:
+    """Any table as tab-separated text."""
+    if header:
+        yield ("\t".join(" ".join(str(title).split()) for title in table.columns) + "\n").encode()
+    texts = _texts(table).apply(lambda cells: cells.str.replace(r"[\t\r\n]", " ", regex=True))
+    yield from encode_rows(texts, list(texts.columns))
+
+
+def _texts(table: pd.DataFrame) -> pd.DataFrame:
+    table = table.set_axis(list(map(str, range(table.shape[1]))), axis="columns")  # titles may repeat
+    numbers = table.select_dtypes("float").map("{:.6g}".format, na_action="ignore")
+    return table.assign(**dict(numbers.items())).astype("str").fillna("")
+
+
+def format_table(table: pd.DataFrame, header: bool = True) -> str:
+    return b"".join(encode_table(table, header)).decode()
+
+
+def format_csv(table: pd.DataFrame) -> str:
+    """With a header. Text that a spreadsheet would take for a formula gets an apostrophe before it."""
+
+    def guarded(cells: pd.Series) -> pd.Series:
+        return cells.str.replace(f"^({FORMULA_START})", r"'\1", regex=True)
+
+    texts = _texts(table)
+    for name, kind in zip(texts.columns, table.dtypes, strict=True):
+        if not pd.api.types.is_numeric_dtype(kind):
+            texts[name] = guarded(texts[name])
+    titles = guarded(pd.Series(table.columns, dtype="str")).tolist()
+    return texts.to_csv(index=False, header=titles, quoting=csv.QUOTE_ALL, lineterminator="\r\n")
+
+
+def write_table(table: pd.DataFrame, path: PathLike, header: bool = True) -> None:
+    """A workbook or CSV, which always have a header, if the name says so. Otherwise tab-separated text."""
+    check_table_name(path)
+    if _kind(path) == ".xlsx":
+        with atomic_file(path) as scratch:
+            workbook(table).save(scratch)
+    elif _kind(path) == ".csv":
+        write_text(path, "\ufeff" + format_csv(table))  # without the mark, Excel does not read UTF-8
+    else:
+        _write_blocks(encode_table(table, header), path)

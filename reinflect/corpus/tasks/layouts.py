@@ -63,6 +63,8 @@ class Dataset:
     raw: tuple[Path, ...] = ()
     phase: str | None = None
     family: str | None = None
+    condition: str = ""  # its training size, such as small, low or 100
+    split: int | None = None  # which of several seeded splits
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -267,4 +269,12 @@ def _dataset(name: str, language: str, files: dict[str, Path], raw: tuple[Path, 
         for depth, folder in enumerate(path.resolve().parents[:2]):
             if found := re.fullmatch("(development|surprise)[-_]languages", folder.name.lower()):
                 phase, family = found[1], path.resolve().parent.name if depth else None
-    return Dataset(name, language, raw=raw, phase=phase, family=family, **files)
+    return Dataset(
+        name,
+        language,
+        raw=raw,
+        phase=phase,
+        family=family,
+        condition=name.removeprefix(language)[1:],
+        **files,
+    )
