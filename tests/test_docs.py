@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import reinflect
-from reinflect.corpus.tables.sheets import write_table
+from reinflect.corpus.tables.writer import write_table
 from reinflect.runs.spec import SAMPLE, RunSpec, make_spec
 from reinflect.systems.settings import Settings
 
