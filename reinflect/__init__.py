@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from reinflect.report.writing import write_report
     from reinflect.runs.running import run
     from reinflect.scoring.evaluation import evaluate
+    from reinflect.scoring.ratings import correlate
     from reinflect.systems.augmentation import augment
     from reinflect.systems.model import Model, load
     from reinflect.systems.training import train
@@ -30,6 +31,7 @@ _HOMES = {
     "Reading": "corpus.tables.reader",
     "augment": "systems.augmentation",
     "evaluate": "scoring.evaluation",
+    "correlate": "scoring.ratings",
     "load": "systems.model",
     "prepare": "corpus.preparation.prepare",
     "read": "corpus.tables.reader",
@@ -45,6 +47,7 @@ __all__ = [
     "augment",
     "canonicalize",
     "check",
+    "correlate",
     "evaluate",
     "export",
     "fetch",

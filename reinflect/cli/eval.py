@@ -4,7 +4,7 @@ import os
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,12 +12,23 @@ from reinflect.cli.options import Columns, Encoding, Force, Json, Languages, See
 from reinflect.errors import ReinflectError
 from reinflect.files import refuse_overwrite
 from reinflect.progress import log
+from reinflect.report.formats.choices import FORMATS
+from reinflect.report.table_names import TABLE_NAMES
+from reinflect.scoring.slices import SLICES
+
+if TYPE_CHECKING:
+    from reinflect.scoring.ratings import Correlations
+    from reinflect.scoring.results import Evaluation
+
+Format = StrEnum("Format", ["text", *FORMATS])  # type: ignore[misc]
+_TEXT = Format["text"]
 
 
-class Format(StrEnum):
-    text = "text"
-    markdown = "markdown"
-    latex = "latex"
+class Outcome(StrEnum):
+    only_a = "only-a"
+    only_b = "only-b"
+    both = "both"
+    neither = "neither"
 
 
 class ChartFormat(StrEnum):
@@ -30,11 +41,8 @@ class Split(StrEnum):
     dev = "dev"
 
 
-_TABLES_HELP = (
-    "Print only this table. May be repeated. leaderboard, languages, intervals, distance, paradigms, "
-    "significance, versus, mcnemar, ranking, phases, families, conditions, slices, lemma, overlap, pattern, "
-    "multiword, hardest, pos, features, bundles, error-classes or error-kinds."
-)
+_TABLES_HELP = f"Print only this table. May be repeated. One of {', '.join(TABLE_NAMES)}."
+_SLICE_HELP = f"With --compare: only these items, as lemma=unseen. The slices are {', '.join(SLICES)}."
 
 
 def evaluate(
@@ -45,7 +53,7 @@ def evaluate(
         list[str] | None,
         typer.Argument(
             metavar="[NAME=]PRED",
-            help="A file or folder for each system. NAME@1, NAME@2 are seeds of NAME.",
+            help="A file, folder or zip for each system. NAME@1, NAME@2 are seeds of NAME.",
         ),
     ] = None,
     train: Annotated[
@@ -54,12 +62,25 @@ def evaluate(
     exact: Annotated[
         bool, typer.Option("--exact", help="Compare byte for byte, as the 2021 task did.")
     ] = False,
-    published: Annotated[
-        bool, typer.Option("--published", help="Add the six systems of the 2021 task.")
+    ignore_case: Annotated[bool, typer.Option("--ignore-case", help="Compare words in any case.")] = False,
+    segments: Annotated[
+        bool, typer.Option("--segments", help="Words are segments with spaces between them.")
     ] = False,
+    published: Annotated[bool, typer.Option("--published", help="Add the shared task's entrants.")] = False,
+    condition: Annotated[
+        str | None, typer.Option(metavar="NAME", help="One training size, ranked by the task's own average.")
+    ] = None,
+    compare: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="A B", help="Set two systems against each other, by language and slice."),
+    ] = None,
+    within: Annotated[str | None, typer.Option("--slice", metavar="SLICE=VALUE", help=_SLICE_HELP)] = None,
+    items: Annotated[
+        list[Outcome] | None, typer.Option(help="With --compare: list the items that these get right.")
+    ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the whole report here.")] = None,
     as_json: Json = False,
-    print_as: Annotated[Format, typer.Option("--format", help="How to print tables.")] = Format.text,
+    print_as: Annotated[Format, typer.Option("--format", help="How to print tables.")] = _TEXT,
     table: Annotated[list[str] | None, typer.Option(metavar="NAME", help=_TABLES_HELP)] = None,
     charts: Annotated[
         list[ChartFormat] | None, typer.Option(help="Also save the charts under --out.")
@@ -81,53 +102,129 @@ def evaluate(
     encoding: Encoding = "utf-8",
     force: Force = False,
 ) -> None:
-    """Score systems against gold, with slices, significance tests and error classes."""
-    from reinflect.corpus.tables.reader import Reading
-    from reinflect.report import catalogue
-    from reinflect.scoring import evaluation
+    """Score systems against gold, with slices, significance tests and error classes.
 
-    if not predictions and not published:
-        raise ReinflectError("name the predictions after GOLD, as a file or a folder for each system")
+    If GOLD has people's ratings of its forms, correlate them with the scores of predict --score.
+    """
+    from reinflect.corpus.tables.reader import RatedForms, Reading
+    from reinflect.report import catalogue
+    from reinflect.report.folder import REPORT_FILES, report_folder
+    from reinflect.scoring import evaluation, ratings
+
     if charts and out is None:
         raise ReinflectError("--charts needs --out DIR, where the charts are saved")
-    if as_json and (table or print_as != Format.text):
+    if as_json and (table or print_as != "text"):
         raise ReinflectError("--json prints everything, so it goes with neither --table nor --format")
-    catalogue.check_names(table or ())
-    systems = [_named(argument) for argument in predictions or ()]
-    if out is not None:
-        _check_out(
-            out,
-            force,
-            [gold, *(path for _, path in systems), *filter(None, [train, phases]), *(labels or ())],
+    if (within or items) and not compare:
+        raise ReinflectError("--slice and --items need --compare A B")
+    if (compare and table) or (items and print_as != "text"):
+        raise ReinflectError(
+            "--compare has its own tables, and --items is tab-separated. Leave out --table or --format"
         )
-    result = evaluation.evaluate(
-        gold,
-        systems,
-        train=train,
-        exact=exact,
-        languages=languages,
-        split=split.value,
-        published=published,
-        references=reference or (),
-        phases=phases,
-        labels=labels or (),
-        reading=Reading(columns, encoding),
-        seed=seed,
-    )
+    catalogue.check_names(table or ())
+    systems, reading = [_named(argument) for argument in predictions or ()], Reading(columns, encoding)
+    if out is not None:
+        inputs = [gold, *(path for _, path in systems), *filter(None, [train, phases]), *(labels or ())]
+        report_folder(out, force, renew=False, inputs=inputs).check(REPORT_FILES)
+    try:
+        result = evaluation.evaluate(
+            gold,
+            systems,
+            train=train,
+            exact=exact,
+            ignore_case=ignore_case,
+            segments=segments,
+            languages=languages,
+            condition=condition,
+            split=split.value,
+            published=published,
+            references=reference or (),
+            phases=phases,
+            labels=labels or (),
+            reading=reading,
+            seed=seed,
+        )
+    except RatedForms:
+        if not gold.is_file():
+            raise
+        unused: dict[str, object] = {
+            "--train": train,
+            "--exact": exact,
+            "--published": published,
+            "--compare": compare,
+        }
+        unused |= {"--table": table, "--charts": charts, "--labels": labels, "--reference": reference}
+        if given := [flag for flag, value in (unused | {"--phases": phases}).items() if value]:
+            raise ReinflectError(
+                f"has ratings, and a wug test has no use for {', '.join(given)}", gold
+            ) from None
+        named = {name or path.stem: path for name, path in systems}
+        scores = named if len(named) == len(systems) else {name or str(path): path for name, path in systems}
+        found = ratings.correlate(gold, scores or None, ignore_case=ignore_case, reading=reading, seed=seed)
+        _show_ratings(found, out, force, None if as_json else print_as.value)
+        return
+    if compare:
+        _show_pair(result, compare, within, items or [], None if as_json else print_as.value)
     if out is not None:
         from reinflect.report.writing import write_report
 
-        write_report(result, out, chart_formats=[chart.value for chart in charts or ()])
-    if as_json:
+        write_report(result, out, chart_formats=[chart.value for chart in charts or ()], force=force)
+    if as_json and not compare:
         from reinflect.report.document import to_json
 
         sys.stdout.write(to_json(result) if out is None else (out / "report.json").read_text("utf-8"))
-    else:
+    elif not compare:
         from reinflect.report.terminal import print_report
 
         print_report(result, table or (), print_as.value)
     if out is not None:
         log.info("wrote %s", out / "report.html")
+    if result.refused:
+        raise typer.Exit(1)
+
+
+def _show_pair(
+    result: "Evaluation",
+    pair: tuple[str, str],
+    within: str | None,
+    outcomes: list[Outcome],
+    print_as: str | None,
+) -> None:
+    """The counts, or the items with those outcomes. Without `print_as`, both as JSON."""
+    from reinflect.cli.output import emit
+    from reinflect.corpus.left_out import as_json
+    from reinflect.report.content.pairs import pair_tables
+    from reinflect.report.document import json_text, records
+    from reinflect.report.terminal import print_tables
+    from reinflect.scoring.pairs import count_pair, pair_items
+
+    counts = count_pair(result, *pair, within)
+    items = pair_items(result, *pair, within, [outcome.name for outcome in outcomes])
+    if print_as is None:
+        about = {
+            "signature": result.signature,
+            "a": pair[0],
+            "b": pair[1],
+            "left_out": as_json(result.left_out),
+        }
+        sys.stdout.write(json_text(about | {"counts": records(counts), "items": records(items)}))
+    elif outcomes:
+        emit(items, None, header=True)
+    else:
+        advice = "To list the items behind a count, add --items only-a, with --lang and --slice."
+        print_tables({"pair": pair_tables(counts, *pair, within)}, print_as, [advice], result.signature)
+
+
+def _show_ratings(result: "Correlations", out: Path | None, force: bool, print_as: str | None) -> None:
+    from reinflect.report.terminal import print_tables
+    from reinflect.report.wug_tests import rating_table, ratings_json, write_ratings
+
+    if out is not None:
+        write_ratings(result, out, force)
+    if print_as is None:
+        sys.stdout.write(ratings_json(result))
+    else:
+        print_tables({"ratings": [rating_table(result)]}, print_as, [], result.signature)
 
 
 def _named(argument: str) -> tuple[str | None, Path]:
@@ -139,15 +236,6 @@ def _named(argument: str) -> tuple[str | None, Path]:
         if path == "-" or (path and Path(path).exists()):
             return argument[: max(cut, 0)] or None, Path(path)
     raise ReinflectError("there is no such file or folder", argument.partition("=")[2] or argument)
-
-
-def _check_out(out: Path, force: bool, inputs: list[Path]) -> None:
-    from reinflect.report.writing import REPORT_FILES
-
-    if out.exists() and not out.is_dir():
-        raise ReinflectError("is a file, and --out names a folder", out)
-    for name in REPORT_FILES:
-        refuse_overwrite(out / name, force, inputs)
 
 
 def sample_errors(

@@ -1,9 +1,12 @@
 """Transformation patterns (Shcherbakov 2020), and finding the training rows that show one."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
+from rapidfuzz.distance import Prefix
 
 from reinflect.morphology.alignment import align
 
@@ -46,60 +49,89 @@ def _scrambled(numbers: NDArray[np.integer]) -> NDArray[np.uint64]:
     return (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
 
 
-def _letter_sums(words: Sequence[str]) -> NDArray[np.uint64]:
-    lengths = np.fromiter(map(len, words), dtype=np.int64, count=len(words))
-    running = np.zeros(lengths.sum() + 1, dtype=np.uint64)
-    np.cumsum(_scrambled(code_points("".join(words))), out=running[1:])
-    ends = np.cumsum(lengths)
-    return running[ends] - running[ends - lengths]
-
-
-def fingerprints(lemmas: Sequence[str], forms: Sequence[str]) -> NDArray[np.uint64]:
-    """A hash of the letters that each pair adds and removes. Equal patterns have equal fingerprints."""
-    return _letter_sums(forms) - _letter_sums(lemmas)
+def letter_sums(words: Sequence[str]) -> NDArray[np.uint64]:
+    """A hash of each word's letters, in whatever order. No word may hold a line feed."""
+    points = code_points("\n".join(words) + "\n" if words else "")
+    if not len(points):
+        return np.zeros(0, np.uint64)
+    starts = np.flatnonzero(points == ord("\n"))[:-1] + 1
+    return np.add.reduceat(_scrambled(np.arange(points.max() + 1))[points], np.append(0, starts))
 
 
 class PatternIndex:
     """Finds the first of many (lemma, form) rows that has a given pattern.
 
-    Aligning every training row would cost more than the rest of scoring. Only rows with the right
-    fingerprint can match, and the first of them nearly always does, so few are ever aligned.
+    Aligning every training row would cost more than the rest of scoring. Equal patterns add and remove the
+    same letters, so only rows with the same hash of those can match. The first of them nearly always does.
     """
 
     def __init__(self, lemmas: Sequence[str], forms: Sequence[str], bundles: NDArray[np.integer]):
         self._lemmas, self._forms = lemmas, forms
-        changes = fingerprints(lemmas, forms)
-        self._keys = np.concatenate([changes, changes + _scrambled(bundles + 0x110000)])
-        self._order = np.argsort(self._keys, kind="stable")
-        self._keys = self._keys[self._order]
-        self._searches: dict[int, tuple[dict[Pattern, int], Iterator[int]]] = {}
+        changes = letter_sums(forms) - letter_sums(lemmas)
+        self._anywhere, self._in_bundle = _Buckets(changes), _Buckets(changes + _bundle_hashes(bundles))
+        self._numbers: dict[Pattern, int] = {}
+        self._by_endings: dict[tuple[str, str], int] = {}
 
     def find(
         self, lemmas: Sequence[str], forms: Sequence[str], bundles: NDArray[np.integer] | None = None
     ) -> NDArray[np.int64]:
         """For each pair, a row with its pattern, and with its bundle if those are given; else -1."""
-        keys = fingerprints(lemmas, forms)
+        keys, buckets = letter_sums(forms) - letter_sums(lemmas), self._anywhere
         if bundles is not None:
-            keys += _scrambled(bundles + 0x110000)
-        starts, ends = np.searchsorted(self._keys, keys), np.searchsorted(self._keys, keys, "right")
+            keys, buckets = keys + _bundle_hashes(bundles), self._in_bundle
+        bucket_of = buckets.keys.get_indexer(keys)
+        hopeful = np.flatnonzero(bucket_of >= 0)
+        wanted = np.array([self._number(lemmas[at], forms[at]) for at in hopeful.tolist()], dtype=np.int64)
+        asked, distinct = pd.factorize(bucket_of[hopeful] << 32 | wanted)
+        found = [self._search(buckets, pair >> 32, pair & 0xFFFFFFFF) for pair in distinct.tolist()]
         rows = np.full(len(keys), -1)
-        hopeful = np.flatnonzero(ends > starts)
-        rows[hopeful] = [
-            self._search(pattern(lemmas[pair], forms[pair]), start, end)
-            for pair, start, end in zip(
-                hopeful.tolist(), starts[hopeful].tolist(), ends[hopeful].tolist(), strict=True
-            )
-        ]
+        rows[hopeful] = np.array(found, dtype=np.int64)[asked]
         return rows
 
-    def _search(self, wanted: Pattern, start: int, end: int) -> int:
-        if start not in self._searches:
-            self._searches[start] = {}, iter(self._order[start:end])
-        found, unread = self._searches[start]
-        if wanted not in found:
-            for entry in unread:
-                row = int(entry) % len(self._lemmas)
-                found.setdefault(pattern(self._lemmas[row], self._forms[row]), row)
-                if wanted in found:
-                    break
+    def _search(self, buckets: "_Buckets", bucket: int, wanted: int) -> int:
+        first = buckets.firsts[bucket]
+        if self._number(self._lemmas[first], self._forms[first]) == wanted:
+            return first
+        if bucket not in buckets.searches:
+            buckets.searches[bucket] = {}, iter(buckets.rows(bucket))
+        found, unread = buckets.searches[bucket]
+        while wanted not in found and (row := next(unread, None)) is not None:
+            found.setdefault(self._number(self._lemmas[row], self._forms[row]), row)
         return found.get(wanted, -1)
+
+    def _number(self, lemma: str, form: str) -> int:
+        """The same number for pairs with the same pattern."""
+        stem = Prefix.similarity(lemma, form)
+        rest = len(lemma) - stem
+        # A shared piece longer than the shared beginning would have to contain this much of the lemma.
+        if stem and (not rest or (rest <= stem and lemma[rest - 1 : stem + 1] not in form)):
+            endings = lemma[stem:], form[stem:]  # and then they alone decide the pattern
+            if endings not in self._by_endings:
+                self._by_endings[endings] = self._numbers.setdefault(pattern(lemma, form), len(self._numbers))
+            return self._by_endings[endings]
+        return self._numbers.setdefault(pattern(lemma, form), len(self._numbers))
+
+
+def _bundle_hashes(bundles: NDArray[np.integer]) -> NDArray[np.uint64]:
+    return _scrambled(bundles + 0x110001)  # past the code points
+
+
+class _Buckets:
+    """The rows that have each key, in order."""
+
+    def __init__(self, keys: NDArray[np.uint64]):
+        self._bucket_of, distinct = pd.factorize(keys)
+        self.keys = pd.Index(distinct)
+        # Buckets are numbered as they first appear.
+        self.firsts = np.flatnonzero(np.diff(np.maximum.accumulate(self._bucket_of), prepend=-1)).tolist()
+        self.searches: dict[int, tuple[dict[int, int], Iterator[int]]] = {}
+
+    @cached_property
+    def _sorted(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        return np.argsort(self._bucket_of, kind="stable"), np.append(
+            0, np.cumsum(np.bincount(self._bucket_of))
+        )
+
+    def rows(self, bucket: int) -> list[int]:
+        order, starts = self._sorted
+        return order[starts[bucket] : starts[bucket + 1]].tolist()

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from reinflect.corpus.left_out import as_json
 from reinflect.scoring.averages import with_accuracy
 from reinflect.scoring.error_kinds import CLASSES, KINDS
 from reinflect.scoring.results import Evaluation
@@ -37,6 +38,10 @@ def to_document(evaluation: Evaluation, notes: Sequence[str] = ()) -> dict[str, 
         "extent": asdict(evaluation.extent),
         "notes": list(notes),
         "warnings": list(evaluation.warnings),
+        "left_out": as_json(evaluation.left_out),
+        "refused": as_json(evaluation.refused),
+        "task": evaluation.task,
+        "split": evaluation.split,
         "references": list(evaluation.references),
         "languages": _languages(evaluation),
         "unscored_languages": list(evaluation.unscored_languages),
@@ -49,6 +54,8 @@ def to_document(evaluation: Evaluation, notes: Sequence[str] = ()) -> dict[str, 
         "groups": records(evaluation.groups),
         "gaps": records(evaluation.gaps),
         "slice_gaps": records(evaluation.slice_gaps),
+        "nbest": records(evaluation.nbest),
+        "standings": records(evaluation.standings),
         "splits": records(evaluation.splits),
         "curves": records(evaluation.curves),
         "facts": {name: asdict(facts) for name, facts in evaluation.facts.items()},
@@ -163,5 +170,9 @@ def json_pieces(value: Any, indent: str = "\n") -> Iterator[str]:
     yield indent + ("}" if is_object else "]")
 
 
+def json_text(document: dict[str, Any]) -> str:
+    return "".join(json_pieces(document)) + "\n"
+
+
 def to_json(evaluation: Evaluation, notes: Sequence[str] = ()) -> str:
-    return "".join(json_pieces(to_document(evaluation, notes))) + "\n"
+    return json_text(to_document(evaluation, notes))

@@ -48,17 +48,17 @@ def over_languages(
     group = counts.groupby(keys, sort=False).ngroup().to_numpy()
     rows = counts[keys].iloc[np.unique(group, return_index=True)[1]].reset_index(drop=True)
     known = datasets.iloc[datasets.index.get_indexer(counts["language"])]
+    pools, pool = np.unique(group * len(datasets) + pd.factorize(known["code"])[0], return_inverse=True)
+    shared = known["shared"].to_numpy()
     n, correct, accuracy, low, high = (
         counts[name].to_numpy(float) for name in ("n", "correct", "accuracy", "low", "high")
     )
 
-    def total(values: Floats | None = None) -> Floats:
+    def total(values: Floats | None = None) -> np.ndarray:
         return np.bincount(group, values, len(rows))
 
     def combined(distances: Floats) -> Floats:
         """Independent distances add in squares. As far as two data sets share items, they simply add."""
-        shared = known["shared"].to_numpy()
-        pools, pool = np.unique(group * len(datasets) + known["pool"].to_numpy(), return_inverse=True)
         together = np.bincount(pool, distances * np.sqrt(shared), len(pools)) ** 2
         return np.sqrt(total((1 - shared) * distances**2) + np.bincount(pools // len(datasets), together))
 
@@ -72,7 +72,7 @@ def over_languages(
     independent_items = (total(n) / combined(np.sqrt(n))) ** 2
     micro_low, micro_high = wilson_interval(micro * independent_items, independent_items)
     return rows.assign(
-        languages=known["code"].groupby(group).nunique().to_numpy(),
+        languages=np.bincount(pools // len(datasets)),
         datasets=total(),
         n=total(n).astype(np.int64),
         complete=complete,

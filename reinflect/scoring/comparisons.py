@@ -151,9 +151,9 @@ def rank_systems(languages: Sequence[Judged], seeds: Mapping[str, Sequence[str]]
             tied = [
                 other
                 for other in unranked
-                if z[other] < 1
+                if z[other] < 2
                 or (
-                    z[other] < 6
+                    z[other] < 4
                     and half_sample_p(outcomes[best] - outcomes[other], seed=seed) >= RANKING_LEVEL
                 )
             ]

@@ -1,176 +1,156 @@
 """`evaluate`: any number of systems on any number of languages."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike as OsPath
 from pathlib import Path
+from typing import Any, Literal
 
+from reinflect.corpus.left_out import LeftOut, announce
+from reinflect.corpus.predictions.files import split_named_by
 from reinflect.corpus.tables.reader import Reading, Source
 from reinflect.corpus.tasks.layouts import Dataset, select
 from reinflect.corpus.tasks.phases import given_phases, place_languages
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.progress import log, progress
-from reinflect.scoring.facts import SystemFacts
-from reinflect.scoring.inputs import (
-    Gold,
-    Predictions,
-    find_predictions,
-    gold_sets,
-    named_predictions,
-    seed_group,
-    task_datasets,
-)
-from reinflect.scoring.judging import Judged, judge
+from reinflect.scoring import remarks
+from reinflect.scoring.facts import SystemFacts, seed_group
+from reinflect.scoring.inputs.account import Account
+from reinflect.scoring.inputs.gold import Gold, GoldSet, gold_sets, in_condition, task_datasets
+from reinflect.scoring.inputs.loading import Loader
+from reinflect.scoring.inputs.names import Systems
+from reinflect.scoring.inputs.submissions import Finder, named_predictions
+from reinflect.scoring.judging import Judge, Judged
 from reinflect.scoring.labels import read_labels
 from reinflect.scoring.marking.rules import Rule
 from reinflect.scoring.results import Evaluation
+from reinflect.validation import RandomSeed, check_arguments
 
 __all__ = ["BASELINES_2021", "Evaluation", "evaluate"]
 
 BASELINES_2021 = ("TRM", "TRM+AUG", "CHR-TRM", "CHR-TRM+AUG")
-_LANGUAGES_IN_A_WARNING = 6
 
 
+@check_arguments
 def evaluate(
     gold: Gold,
-    predictions: Predictions = (),
+    predictions: Any = (),
     *,
     train: Source | None = None,
     exact: bool = False,
-    languages: Iterable[str] | None = None,
-    split: str = "test",
+    ignore_case: bool = False,
+    segments: bool = False,
+    languages: Sequence[str] | None = None,
+    condition: str | None = None,
+    split: Literal["test", "dev"] = "test",
     published: bool = False,
     references: Sequence[str] = (),
     phases: PathLike | None = None,
-    labels: PathLike | Sequence[PathLike] = (),
+    labels: Sequence[PathLike] = (),
     reading: Reading = Reading(),
     predictions_reading: Reading | None = None,
+    known_layout: bool = False,
     facts: Mapping[str, SystemFacts] | None = None,
-    seed: int = 0,
+    left_out: Sequence[LeftOut] = (),
+    seed: RandomSeed = 0,
 ) -> Evaluation:
-    """Judge every prediction. `gold`, `train` and each prediction are a file, a folder or a DataFrame.
+    """Judge every prediction. `gold` and `train` are a file, a folder or a DataFrame.
 
-    A system may also be a mapping from each language to its file or DataFrame. `reading` describes all
-    files, unless the predictions have their own.
+    A system's predictions are one of those, a zip, a Series, a list of forms, or a dict of such by language.
+    Several systems are a dict by name, or a list. NAME@1, NAME@2 are seeds of one system. If some of several
+    systems' files cannot be scored, the result lists them as `refused`.
 
-    Systems named NAME@1, NAME@2 are seeds of one system. `published` adds the six systems of 2021,
-    `references` names the systems whose common failures are the hardest items, `phases` is a table of
-    language, phase and family, and `labels` holds error classes that replace the automatic ones.
+    `reading` describes all files, unless the predictions have their own. `published` adds a shared task's
+    entrants, `references` names the systems whose common failures are the hardest items, `phases` is a table
+    of language, phase and family, and `labels` holds people's classes for a sample of the errors.
+
+    A run passes `known_layout` for files that it wrote, `facts` about its systems, and its own `left_out`.
     """
-    if split not in ("test", "dev"):
-        raise ReinflectError(f"the split is test or dev, not '{split}'")
+    account = Account()
     task = task_datasets(gold, reading)
     datasets = select(task, languages, gold if isinstance(gold, str | OsPath) else None)
+    datasets = in_condition(datasets, condition)
     tests = gold_sets(gold, datasets, train, split, reading)
-    chosen = [dataset for dataset in datasets if dataset.name in {test.name for test in tests}]
+    if (
+        isinstance(gold, str | OsPath)
+        and Path(gold).is_file()
+        and split_named_by(Path(Path(gold).name)) == "dev"
+    ):
+        split = "dev"
+    finder = Finder([test.dataset for test in tests], task, split, account)
     given = named_predictions(predictions)
-    systems = find_predictions(given, chosen, task, split) if given or not published else {}
-    if published:
-        systems |= _published(gold, chosen, task, split, systems)
-        references = references or BASELINES_2021
-    references = (references,) if isinstance(references, str) else tuple(references)
+    if not given and not published:
+        Loader(reading, reading, known_layout, account).gold(tests[0])  # rated forms need no other file
+        raise ReinflectError("name the predictions after the gold, as a file or a folder for each system")
+    systems = finder.systems(given) if given else {}
+    entrants = _published(gold, finder, systems) if published else {}
+    systems |= entrants
+    references = tuple(references or (BASELINES_2021 if published else ()))
     if unknown := set(references) - {*systems, *map(seed_group, systems)}:
         raise ReinflectError(f"the reference {min(unknown)} is none of the systems: {', '.join(systems)}")
-    for test in tests:
-        test.predictions.update(
-            {name: found[test.name] for name, found in systems.items() if test.name in found}
-        )
 
     assignment = None if phases is None else given_phases(phases, reading.encoding)
-    classes = read_labels([labels] if isinstance(labels, str | OsPath) else labels, reading.encoding)
-    rule = Rule(exact)
-    judged: list[Judged] = []
-    scored = [test for test in tests if test.predictions]
-    with progress("Scoring", len(scored)) as update:
-        for test in scored:
-            update(len(judged), test.name)
-            judged.append(judge(test, rule, reading, predictions_reading or reading, references, classes))
+    classes = read_labels(labels, reading.encoding, account)
+    rule = Rule(exact, ignore_case, segments)
+    their_files = frozenset(file for files in entrants.values() for file in files.values())
+    loader = Loader(reading, predictions_reading or reading, known_layout, account, their_files)
+    judged = _judge_all(tests, systems, Judge(rule, loader, account, references, classes))
+    scored = tuple(name for name in systems if any(name in one.systems for one in judged))
+    if (
+        (len(given) == 1 and len(systems.keys() - entrants.keys()) == 1)
+        or not judged
+        or (given and set(scored) <= entrants.keys())
+    ):
+        account.raise_first_refusal()  # there is no other system of the user's to go on for
+    unscored = [test.name for test in tests if test.name not in {one.name for one in judged}]
+    account.left_out += [LeftOut(name, "no system has predictions for it") for name in unscored]
     evaluation = Evaluation(
         judged=tuple(judged),
-        systems=tuple(systems),
+        systems=scored,
         rule=rule,
-        split=split,
-        facts=facts or {},
         placements=place_languages(task, {one.name: len(one.items) for one in judged}, assignment),
+        split=split,
         references=references,
-        unscored_languages=tuple(test.name for test in tests if not test.predictions),
+        facts=facts or {},
+        unscored_languages=tuple(unscored),
+        left_out=tuple(dict.fromkeys([*left_out, *account.left_out, *account.refused])),
+        refused=tuple(account.refused),
         seed=seed,
     )
-    warnings = tuple(_warnings(evaluation, classes))
-    for warning in warnings:
-        log.warning("%s", warning)
+    warnings = (*account.notes, *remarks.warnings(evaluation, classes))
+    announce(account.left_out)
+    for line in (*warnings, *(f"refused {error}" for error in account.refused.values())):
+        log.warning("%s", line)
     return replace(evaluation, warnings=warnings)
 
 
-def _published(
-    gold: Gold, chosen: list[Dataset], task: list[Dataset], split: str, own: dict[str, dict[str, Source]]
-) -> dict[str, dict[str, Source]]:
+def _judge_all(tests: Sequence[GoldSet], systems: Systems, judge: Judge) -> list[Judged]:
+    judged = []
+    with progress("Scoring", len(tests)) as update:
+        for done, test in enumerate(tests):
+            update(done, test.name)
+            outputs = {name: found[test.name] for name, found in systems.items() if test.name in found}
+            if outputs and (one := judge.judge(test, outputs)):
+                judged.append(one)
+    return judged
+
+
+def _published(gold: Gold, finder: Finder, own: Systems) -> Systems:
     """The six systems of 2021, on the languages that the user's systems have, so that averages compare."""
     from reinflect.corpus.tasks.downloads import (
         published_predictions,  # its download library is slow to import
     )
 
-    if split != "test":
-        raise ReinflectError("the published systems predicted the test files only; leave out --split dev")
-    place = Path(gold) if isinstance(gold, str | OsPath) else chosen[0].gold
+    if finder.split != "test":
+        raise ReinflectError('the published systems predicted the test files only; leave out `split="dev"`')
+    place = Path(gold) if isinstance(gold, str | OsPath) else finder.chosen[0].gold
     folders = published_predictions(place if place is None or place.is_dir() else place.parent)
     if taken := folders.keys() & own.keys():
         raise ReinflectError(
             f"{min(taken)} is the name of a published system. Call yours otherwise: NAME=PATH"
         )
-    covered = [
-        dataset for dataset in chosen if not own or any(dataset.name in found for found in own.values())
+    covered: list[Dataset] = [
+        d for d in finder.chosen if not own or any(d.name in found for found in own.values())
     ]
-    return find_predictions(list(folders.items()), covered, task, split)
-
-
-def _some(entries: Sequence[str]) -> str:
-    rest = len(entries) - _LANGUAGES_IN_A_WARNING
-    return ", ".join(entries[:_LANGUAGES_IN_A_WARNING]) + (f" and {rest} more" if rest > 0 else "")
-
-
-def _counted(counts: dict[str, int]) -> str:
-    return _some([f"{name} {count:,}" for name, count in counts.items() if count])
-
-
-def _labels_used(judged: Judged) -> int:
-    return len(judged.departures.query("labelled").drop_duplicates(["item", "prediction"]))
-
-
-def _warnings(evaluation: Evaluation, labels: Mapping[str, str]) -> Iterator[str]:
-    judged = evaluation.judged
-    if evaluation.unscored_languages:
-        yield f"left out, for want of predictions: {_some(evaluation.unscored_languages)}"
-    untrained = [one.name for one in judged if one.train_size is None]
-    if 0 < len(untrained) < len(judged):
-        yield f"no training file for {_some(untrained)}, so the slices that need one are n/a there"
-    if any((leaks := {one.name: one.keys_in_train for one in judged}).values()):
-        yield f"test keys that are also in train: {sum(leaks.values()):,} ({_counted(leaks)})"
-    if any((repeats := {one.name: one.repeated_rows for one in judged}).values()):
-        yield f"gold rows that repeat an earlier row, and count once: {_counted(repeats)}"
-    if labels and (unused := len(labels) - sum(map(_labels_used, judged))) > 0:
-        yield f"{unused:,} of the {len(labels):,} labels match no error of these systems"
-    for system in evaluation.systems:
-        own = {one.name: one.systems.index(system) for one in judged if system in one.systems}
-        coverage = {one.name: one.coverage[own[one.name]] for one in judged if one.name in own}
-        if lacking := [one.name for one in judged if one.name not in own]:
-            yield f"{system} lacks {_some(lacking)}, so it has no average over all languages"
-        if examples := [
-            (name, found.missing_examples[0]) for name, found in coverage.items() if found.missing
-        ]:
-            counts = _counted({name: found.missing for name, found in coverage.items()})
-            yield f"{system}: missing predictions count as wrong ({counts}), as {' gold '.join(examples[0])}"
-        if examples := [(name, found.extra_examples[0]) for name, found in coverage.items() if found.extra]:
-            counts = _counted({name: found.extra for name, found in coverage.items()})
-            yield f"{system}: extra rows match no gold key ({counts}), as {' '.join(examples[0])}"
-        if failed := [one.name for one in judged if one.name in own and _looks_misplaced(one, own[one.name])]:
-            yield f"{system} has no form right in {_some(failed)}; check that the rows belong to this gold"
-
-
-def _looks_misplaced(judged: Judged, system: int) -> bool:
-    """No form is right, and not because the system returns each row's own lemma."""
-    if judged.correct[system].any():
-        return False
-    errors = judged.error_rows(judged.wrong[judged.wrong["system"] == system])
-    return bool((errors["prediction"] != errors["lemma"]).any())
+    return replace(finder, chosen=covered, account=Account()).systems(list(folders.items()))

@@ -1,7 +1,15 @@
-"""What is known about a system besides its predictions. A run passes it on to the report."""
+"""What is known about a system besides its predictions: by its name, or from the run that made them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+
+_SEED = re.compile(r"(?<=.)@[0-9]+$")
+
+
+def seed_group(system: str) -> str:
+    """`trm` for `trm@2`."""
+    return _SEED.sub("", system)
 
 
 @dataclass(frozen=True)

@@ -2,28 +2,32 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
+import pyarrow.compute as pc
 from pandas.api.extensions import ExtensionArray
 
-from reinflect.corpus.predictions import read_predictions
-from reinflect.corpus.tables.reader import Reading, Source, read, source_name
+from reinflect.corpus.left_out import LeftOut
+from reinflect.corpus.tables.reader import source_name
 from reinflect.corpus.tables.writer import encode_rows
 from reinflect.corpus.words import spelled_out
+from reinflect.errors import ReinflectError
 from reinflect.scoring.error_kinds import classify
-from reinflect.scoring.inputs import TestSet, seed_group
+from reinflect.scoring.facts import seed_group
+from reinflect.scoring.inputs.account import Account
+from reinflect.scoring.inputs.gold import GoldSet
+from reinflect.scoring.inputs.loading import Loader
 from reinflect.scoring.labels import apply_labels
 from reinflect.scoring.marking.attested import Attested
 from reinflect.scoring.marking.consensus import count_agreeing
 from reinflect.scoring.marking.matching import AnswerKey, Marks
-from reinflect.scoring.marking.rules import Rule
+from reinflect.scoring.marking.rules import Flags, Integers, Rule
 from reinflect.scoring.marking.traits import Traits
-from reinflect.scoring.slices import COLUMNS
+from reinflect.scoring.slices import SLICES
 
 _EXAMPLES = 3
 
@@ -37,6 +41,9 @@ class Coverage:
     missing_examples: list[str]
     extra_examples: list[str]
     correct_by_other_rule: int
+    edge_spaces: int  # forms that begin or end with a space where gold's does not
+    # Of n-best lists: for each rank from 1 on, the number of items whose first right form has it.
+    first_right: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +56,7 @@ class Judged:
     split: int | None  # which of several seeded splits
     systems: list[str]
     items: pd.DataFrame  # lemma, tags, gold, paradigm, and a column for each slice
-    correct: NDArray[np.bool_]  # systems x items
+    correct: Flags  # systems x items
     # system and item (positions), prediction, correct, distance, error_class, error_kind, evidence, labelled
     departures: pd.DataFrame
     coverage: list[Coverage]
@@ -94,7 +101,7 @@ class Judged:
             **{name: items[name].array for name in ("lemma", "tags", "gold")},
             **{name: _text(wrong[name]) for name in ("prediction", "error_class", "error_kind", "evidence")},
             "distance": wrong["distance"].to_numpy(),
-            **{name: _text(items[name]) for name in COLUMNS.values() if name != "bundle"},
+            **{one.column: _text(items[one.column]) for one in SLICES.values() if not one.per_language},
         }
         return pd.DataFrame(columns, copy=False)
 
@@ -106,82 +113,123 @@ def _text(column: pd.Series) -> ExtensionArray:
     )
 
 
-def judge(
-    test: TestSet,
-    rule: Rule,
-    reading: Reading,
-    output_reading: Reading,
-    references: Sequence[str],
-    labels: Mapping[str, str],
-) -> Judged:
-    gold, answered = _read_gold(test.gold, reading)
-    answers, other_answers = (AnswerKey(gold, answered, either) for either in (rule, rule.opposite))
-    kept = answers.kept
-    systems = list(test.predictions)
-    correct = np.ones((len(systems), len(kept)), dtype=bool)
-    marks, coverage = [], []
-    for position, (system, source) in enumerate(test.predictions.items()):
-        place = f"the predictions of {system}" if isinstance(source, pd.DataFrame) else source_name(source)
-        predicted = read_predictions(source, gold, place, output_reading)
-        marks.append(answers.mark(predicted, place))
-        correct[position, marks[-1].wrong] = False
-        by_other_rule = len(other_answers.kept) - len(other_answers.mark(predicted).wrong)
-        coverage.append(_coverage(answers, predicted, marks[-1], by_other_rule))
+@dataclass(frozen=True)
+class Judge:
+    """What holds for every data set of an evaluation."""
 
-    train = pd.concat([read(source, reading) for source in test.train]) if test.train else None
-    training = None if train is None else Attested(train, rule)
-    words = gold.iloc[kept].reset_index(drop=True)[["lemma", "tags", "form"]].rename(columns={"form": "gold"})
-    traits = Traits(answers, training, _all_failed(correct, systems, references))
-    departures = _departures(words, marks, correct, systems, training, rule)
-    return Judged(
-        name=test.name,
-        language=test.language,
-        condition=test.name.removeprefix(test.language).strip("-_"),
-        split=None,
-        systems=systems,
-        items=words.assign(**traits.slice_columns(), paradigm=traits.paradigms),
-        correct=correct,
-        departures=apply_labels(departures, words, test.name, labels),
-        coverage=coverage,
-        train_size=None if train is None else len(train),
-        keys_in_train=0 if training is None else int(traits.key_seen.sum()),
-        repeated_rows=len(answers.answered) - len(kept),
-        gold_digest=digest(encode_rows(gold)),
-        train_digest=b"" if train is None else digest(encode_rows(train)),
-    )
+    rule: Rule
+    loader: Loader
+    account: Account
+    references: Sequence[str]
+    labels: Mapping[str, str]
 
+    def judge(self, test: GoldSet, outputs: Mapping[str, Any]) -> Judged | None:
+        """None if the output of every system is refused."""
+        gold, asked = self.loader.gold(test)
+        answers, other_answers = (AnswerKey(gold, asked, rule) for rule in (self.rule, self.rule.opposite))
+        self._account_for_gold(answers, source_name(test.answers))
+        marks, coverage = {}, []
+        for system, source in outputs.items():
+            place = self.loader.place(source, system)
+            try:
+                predicted = self.loader.predictions(source, test, gold, place)
+                best = predicted.best
+                marks[system] = answers.mark(best, place)
+            except ReinflectError as error:
+                self.account.refuse(place, error)
+                continue
+            coverage.append(_coverage(answers, other_answers, predicted.rows, best, marks[system]))
+            self.account.left_out += predicted.left_out + _unused_rows(answers, best, coverage[-1], place)
+        if not marks:
+            return None
+        systems, correct = list(marks), np.ones((len(marks), len(answers.kept)), dtype=bool)
+        for position, own in enumerate(marks.values()):
+            correct[position, own.wrong] = False
 
-def _read_gold(source: Source, reading: Reading) -> tuple[pd.DataFrame, NDArray[np.bool_]]:
-    """Every row, and which have a form. The others are not scored, but systems answer them by position."""
-    gold = read(source, reading, need_forms=False)
-    answered = (gold["form"].str.strip() != "").to_numpy()
-    if not answered.all():
-        # For the reader's warning, or its error if this is a covered file. A pipe cannot be read again.
-        read(source if isinstance(source, pd.DataFrame) or Path(source).is_file() else gold, reading)
-    return gold, answered
+        train = self.loader.train(test)
+        attested = None if train is None else Attested(train, self.rule)
+        words = gold[["lemma", "tags", "form"]].set_axis(["lemma", "tags", "gold"], axis=1)
+        if len(answers.kept) < len(gold):
+            words = words.iloc[answers.kept].reset_index(drop=True)
+        traits = Traits(answers, attested, _all_failed(correct, systems, self.references))
+        departures = _departures(words, marks, correct, attested, self.rule)
+        columns = {**dict(words.items()), **traits.slice_columns(), "paradigm": traits.paradigms}
+        return Judged(
+            name=test.name,
+            language=test.dataset.language,
+            condition=test.dataset.condition,
+            split=test.dataset.split,
+            systems=systems,
+            items=pd.DataFrame(columns, copy=False),
+            correct=correct,
+            departures=apply_labels(departures, words, test.name, self.labels),
+            coverage=coverage,
+            train_size=None if train is None else len(train),
+            keys_in_train=0 if attested is None else int(traits.key_seen.sum()),
+            repeated_rows=len(answers.answered) - len(answers.kept),
+            gold_digest=digest(encode_rows(gold)),
+            train_digest=b"" if train is None else digest(encode_rows(train)),
+        )
+
+    def _account_for_gold(self, answers: AnswerKey, place: str) -> None:
+        if not len(answers.kept):
+            raise ReinflectError("has no forms to score, only placeholders or forms that were given", place)
+        if len(rows := answers.placeholders):
+            what = _some_rows(place, _examples(answers.gold, rows, "form"), len(rows))
+            self.account.left_out.append(LeftOut(what, "gold has a placeholder there, not a form"))
 
 
 def digest(blocks: Iterable[bytes]) -> bytes:
     return hashlib.sha256(b"".join(blocks)).digest()
 
 
-def _coverage(answers: AnswerKey, predicted: pd.DataFrame, marks: Marks, by_other_rule: int) -> Coverage:
-    def examples(table: pd.DataFrame, rows: NDArray[np.integer]) -> list[str]:
-        shown = (table.iloc[row] for row in rows[:_EXAMPLES])
-        return [f"line {row['line']}: {spelled_out(row['lemma'])} ({row['tags']})" for row in shown]
+def _examples(table: pd.DataFrame, rows: Integers, word: str = "lemma") -> list[str]:
+    shown = (table.iloc[row] for row in rows[:_EXAMPLES])
+    return [f"line {row['line']}: {spelled_out(row[word])} ({row['tags']})" for row in shown]
 
+
+def _some_rows(place: str, examples: list[str], count: int) -> str:
+    return f"{place}, {examples[0]}" + (f" and {count - 1:,} more" if count > 1 else "")
+
+
+def _coverage(
+    answers: AnswerKey, other_answers: AnswerKey, lists: pd.DataFrame, best: pd.DataFrame, marks: Marks
+) -> Coverage:
+    first_right = []
+    if "rank" in lists:
+        ranks = answers.first_right_ranks(lists, marks)
+        first_right = np.bincount(ranks, minlength=lists["rank"].max() + 1)[1:].tolist()
+    padded, padded_gold = (
+        np.asarray(pc.not_equal(pc.utf8_trim_whitespace(forms), forms))
+        for forms in (marks.forms, answers.forms.take(marks.differing))
+    )
     return Coverage(
         missing=len(marks.missing),
         extra=len(marks.extra),
-        missing_examples=examples(answers.gold, answers.kept[marks.missing]),
-        extra_examples=examples(predicted, marks.extra),
-        correct_by_other_rule=by_other_rule,
+        missing_examples=_examples(answers.gold, answers.kept[marks.missing]),
+        extra_examples=_examples(best, marks.extra),
+        correct_by_other_rule=len(other_answers.kept) - len(other_answers.mark(best).wrong),
+        edge_spaces=int((padded & ~padded_gold).sum()),
+        first_right=first_right,
     )
 
 
-def _all_failed(
-    correct: NDArray[np.bool_], systems: list[str], references: Sequence[str]
-) -> NDArray[np.bool_] | None:
+def _unused_rows(answers: AnswerKey, best: pd.DataFrame, coverage: Coverage, place: str) -> list[LeftOut]:
+    unused = []
+    if coverage.extra:
+        what = _some_rows(place, coverage.extra_examples, coverage.extra)
+        unused.append(LeftOut(what, "extra rows, which match no gold key"))
+    if not answers.rule.exact and len(answers.kept) < len(answers.answered):
+        second = np.flatnonzero(
+            best.duplicated(["lemma", "tags"]) & ~best.duplicated(["lemma", "tags", "form"])
+        )
+        if len(second):
+            what = _some_rows(place, _examples(best, second, "form"), len(second))
+            unused.append(LeftOut(what, "a key is one item, so only its first prediction counts"))
+    return unused
+
+
+def _all_failed(correct: Flags, systems: list[str], references: Sequence[str]) -> Flags | None:
     """None unless every reference system has this language."""
     present = {*systems, *map(seed_group, systems)}
     if not references or not present.issuperset(references):
@@ -192,12 +240,12 @@ def _all_failed(
 
 def _departures(
     words: pd.DataFrame,
-    marks: list[Marks],
-    correct: NDArray[np.bool_],
-    names: list[str],
+    by_system: Mapping[str, Marks],
+    correct: Flags,
     training: Attested | None,
     rule: Rule,
 ) -> pd.DataFrame:
+    names, marks = list(by_system), list(by_system.values())
     systems = np.repeat(np.arange(len(marks)), [len(mark.differing) for mark in marks])
     items = np.concatenate([mark.differing for mark in marks])
     form_codes, forms = pd.factorize(pd.array(pa.concat_arrays([mark.forms for mark in marks]), dtype="str"))

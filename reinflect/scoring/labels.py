@@ -2,24 +2,29 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from reinflect.corpus.tables.grid import Grid, read_grid, read_grids
-from reinflect.corpus.tables.sheets import workbook
+from reinflect.corpus.left_out import LeftOut
+from reinflect.corpus.tables.headers import read_titled
+from reinflect.corpus.tables.own import read_own_table
+from reinflect.corpus.tables.workbooks import workbook
 from reinflect.corpus.tags import bundle_key
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, atomic_file
 from reinflect.scoring.error_kinds import CLASSES
-from reinflect.scoring.inputs import seed_group
+from reinflect.scoring.facts import seed_group
+from reinflect.scoring.inputs.account import Account
 from reinflect.scoring.marking.rules import Integers
 
 IDENTITY = ["language", "lemma", "tags", "prediction"]
 _SHOWN = ["language", "lemma", "tags", "gold", "prediction"]
 _AUTOMATIC = ["error_class", "error_kind", "evidence"]
+_TITLES = dict.fromkeys([*_SHOWN, "label", "comment", *_AUTOMATIC, "systems", "id"], "")
 _FIRST_OF_EACH_KIND = 2
+_GUIDE_SHEET = "guide"
 _GUIDE = (
     ("Fill in the column label", "Label every row, also where the automatic class is right. Leave the id."),
     ("target", "Gold is wrong, or is only one of several right forms."),
@@ -40,16 +45,10 @@ def error_id(language: str, lemma: str, tags: str, prediction: str) -> str:
 
 def read_errors(path: PathLike) -> pd.DataFrame:
     """A report's errors.tsv."""
-    grid = read_grid(path)
-    titles, needed = grid.row(0), ["system", *_SHOWN, *_AUTOMATIC]
-    if not set(needed) <= set(titles):
-        raise ReinflectError(
-            "is not the errors.tsv of a report. Name a folder written by eval --out", path, 1
-        )
-    rows = np.flatnonzero(grid.bytes_from(0))[1:]
-    return pd.DataFrame(
-        {name: pd.array(grid.column(titles.index(name), rows), dtype="str") for name in needed}
-    )
+    errors, needed = read_own_table(path), ["system", *_SHOWN, *_AUTOMATIC]
+    if not set(needed) <= set(errors.columns):
+        raise ReinflectError("is not the errors.tsv of a report. Name a report's folder", path, 1)
+    return errors[needed]
 
 
 def sample_errors(
@@ -97,9 +96,7 @@ def write_workbook(sample: pd.DataFrame, path: PathLike) -> None:
     if not str(path).lower().endswith(".xlsx"):
         raise ReinflectError("the sample is a workbook, so give it a name that ends in .xlsx", path)
     ids = [error_id(*row) for row in sample[IDENTITY].itertuples(index=False)]
-    table = sample.assign(label="", comment="", id=ids)[
-        [*_SHOWN, "label", "comment", *_AUTOMATIC, "systems", "id"]
-    ]
+    table = sample.assign(label="", comment="", id=ids)[list(_TITLES)]
     book = workbook(table)
     sheet = book.active
     sheet.title = "errors"
@@ -110,7 +107,7 @@ def write_workbook(sample: pd.DataFrame, path: PathLike) -> None:
     choices.add(f"{letter}2:{letter}{len(table) + 2}")
     sheet.add_data_validation(choices)
     sheet.auto_filter.ref = sheet.dimensions
-    guide = book.create_sheet("guide")
+    guide = book.create_sheet(_GUIDE_SHEET)
     guide.column_dimensions["A"].width, guide.column_dimensions["B"].width = 25, 80
     for line in _GUIDE:
         guide.append(line)
@@ -118,17 +115,24 @@ def write_workbook(sample: pd.DataFrame, path: PathLike) -> None:
         book.save(scratch)
 
 
-def read_labels(paths: Sequence[PathLike], encoding: str = "utf-8") -> dict[str, str]:
+def read_labels(paths: Sequence[PathLike], encoding: str, account: Account) -> dict[str, str]:
     """The class of each labelled error, by its id. The files are workbooks, CSV or tab-separated."""
     labels: dict[str, str] = {}
     for path in paths:
-        rows = [row for grid in read_grids(path, encoding) for row in _labelled_rows(grid)]
+        required = ["label", "id"], ["label", *IDENTITY]
+        table = read_titled(path, _TITLES, *required, encoding=encoding, join_sheets=True)
+        account.left_out += [
+            entry for entry in table.left_out if not entry.what.endswith(f'"{_GUIDE_SHEET}"')
+        ]
+        rows = [(line, row) for line, row in table.rows if row["label"]]
         if not rows:
-            raise ReinflectError(
-                f"has no labels. Expected a filled column 'label', beside 'id' or {', '.join(IDENTITY)}", path
-            )
-        for line, identity, label in rows:
-            if label not in CLASSES:
+            raise ReinflectError("has no labels. Fill in the column label", path)
+        if blank := len(table.rows) - len(rows):
+            why = "they have no label. The shares hold only if you skipped them regardless of their class"
+            account.left_out.append(LeftOut(f"{blank:,} rows of {path}", why))
+        for line, row in rows:
+            identity = row.get("id", "").lower() or error_id(*(row.get(name, "") for name in IDENTITY))
+            if (label := row["label"].lower()) not in CLASSES:
                 raise ReinflectError(
                     f"'{label}' is no error class. Write one of {', '.join(CLASSES)}", path, line
                 )
@@ -136,19 +140,6 @@ def read_labels(paths: Sequence[PathLike], encoding: str = "utf-8") -> dict[str,
                 wrong = f"labels as {label} an error that is already labelled {labels[identity]}. Keep one"
                 raise ReinflectError(wrong, path, line)
     return labels
-
-
-def _labelled_rows(grid: Grid) -> Iterator[tuple[int, str, str]]:
-    titles: list[str] = []
-    for line, cells in grid.rows():
-        lowered = [cell.lower() for cell in cells]
-        if "label" in lowered and ("id" in lowered or set(IDENTITY) <= set(lowered)):
-            titles = lowered
-            continue
-        row = dict(zip(titles, cells, strict=False))
-        if row.get("label"):
-            identity = row.get("id", "").lower() or error_id(*(row.get(name, "") for name in IDENTITY))
-            yield line, identity, row["label"].lower()
 
 
 def apply_labels(

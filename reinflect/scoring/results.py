@@ -4,15 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import pandas as pd
 
+from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.tasks.phases import Placement
 from reinflect.scoring.averages import memberships, over_languages, over_seeds, phase_gaps, with_accuracy
 from reinflect.scoring.comparisons import average_tests, leader_tests, mcnemar_tests, rank_systems
-from reinflect.scoring.facts import SystemFacts
-from reinflect.scoring.inputs import seed_group
+from reinflect.scoring.facts import SystemFacts, seed_group
 from reinflect.scoring.judging import Judged, digest
 from reinflect.scoring.marking.rules import Rule
 from reinflect.scoring.slices import SLICES
@@ -42,8 +41,8 @@ class Evaluation:
     references: tuple[str, ...] = ()
     facts: Mapping[str, SystemFacts] = field(default_factory=dict)
     unscored_languages: tuple[str, ...] = ()
-    left_out: tuple[Any, ...] = ()
-    refused: tuple[Any, ...] = ()  # predictions that could not be scored
+    left_out: tuple[LeftOut, ...] = ()
+    refused: tuple[LeftOut, ...] = ()  # those of `left_out` that are predictions which cannot be scored
     warnings: tuple[str, ...] = ()
     seed: int = 0
 
@@ -208,7 +207,8 @@ class Evaluation:
 
     @cached_property
     def nbest(self) -> pd.DataFrame:
-        return pd.DataFrame(columns=["system", "language", "k", "accuracy", "mrr"])
+        """Accuracy and mean reciprocal rank (0 to 1) of n-best lists cut at k; "" averages the languages."""
+        return counts.nbest_rows(self.judged, self.whole_seeds)
 
     @cached_property
     def standings(self) -> pd.DataFrame:

@@ -99,6 +99,3 @@ _RECORDS = (
     ),
 )
 SLICES = {record.name: record for record in _RECORDS}
-
-FIXED_VALUES = {name: tuple(record.values) for name, record in SLICES.items() if record.values}
-COLUMNS = {name: record.column for name, record in SLICES.items() if record.parts is None}

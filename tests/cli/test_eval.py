@@ -82,7 +82,7 @@ def test_one_table_can_be_printed_as_latex_or_markdown(cli, job):
 def test_every_table_prints_and_is_in_the_help(cli, job):
     outcome = cli(*job, *(word for name in TABLES for word in ("--table", name)))
     assert outcome.status == 0
-    assert "nothing to show for phases" in outcome.err
+    assert "nothing to show for" in outcome.err
     assert all(f" {name}" in _TABLES_HELP for name in TABLES)
 
 
@@ -139,6 +139,30 @@ def test_bad_input_gives_one_message_and_writes_nothing(cli, job, tmp_path, more
     assert (outcome.status, outcome.out) == (1, "")
     assert message in outcome.err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_refused_file_leaves_the_others_their_leaderboard(cli, job, write):
+    short = write("short.txt", "walked")
+    outcome = cli(*job, short, "--json")
+    document = json.loads(outcome.out)
+    assert (outcome.status, len(document["leaderboard"])) == (1, 2)
+    assert document["refused"] == document["left_out"]
+    assert document["refused"][0]["what"] == str(short)
+    assert "has 1 forms, and gold has 4 rows" in document["refused"][0]["why"]
+
+
+def test_two_systems_are_compared_by_slice_with_the_items_behind_a_count(cli, job):
+    pair = *job, "--compare", "mine", "=1+1_<unk>%"
+    counts = {(row["slice"], row["value"]): row for row in json.loads(cli(*pair, "--json").out)["counts"]}
+    outcomes = ("both", "only_a", "only_b", "neither")
+    assert [counts["all", "all"][name] for name in outcomes] == [1, 2, 0, 1]
+    assert [counts["feature", "PST"][name] for name in outcomes] == [0, 1, 0, 1]
+    assert "| lemma=unseen | 3 | 1 | 1 | 0 | 1 |" in cli(*pair, "--format", "markdown").out
+    assert cli(*pair, "--slice", "lemma=seen", "--items", "only-a").out.replace("\t", "|").splitlines() == [
+        "language|lemma|tags|gold|a|b|outcome",
+        "eng|walk|V;PST|walked|walked|walk|only_a",
+    ]
+    assert "Did you mean unseen" in cli(*pair, "--slice", "lemma=unsen").err
 
 
 def test_predictions_may_come_from_standard_input(cli, job, monkeypatch):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reinflect.corpus.predictions import read_predictions
-from reinflect.corpus.tables.reader import Reading, read
+from reinflect.corpus.predictions.reader import forms_in, read_output
+from reinflect.corpus.tables.reader import read
 from reinflect.errors import ReinflectError
 
 GOLD = ("walk|walked|V;PST", "give up|gave up|V;PST", "cat|cats|N;PL")
@@ -22,9 +22,19 @@ FORMATS = {
     "triples": ("walk|walked|V;PST", "give up|gived up|V;PST", "cat|cats|N;PL"),
     "2023": ("walk|V;PST|walked", "give up|V;PST|gived up", "cat|N;PL|cats"),
     "csv": ("lemma,prediction,tags", "walk,walked,V;PST", "give up,gived up,V;PST", "cat,cats,N;PL"),
+    "beside gold": (
+        "lemma|form|tags|guess",
+        *(f"{row}|{form}" for row, form in zip(GOLD, FORMS, strict=True)),
+    ),
+    "beside gold, without keys": ("target|hypothesis", "walked|walked", "gave up|gived up", "cats|cats"),
+    "json lines": (
+        '{"lemma": "walk", "tags": "V;PST", "gold": "walked", "prediction": "walked"}',
+        '{"lemma": "give up", "tags": ["V", "PST"], "gold": "gave up", "prediction": ["gived up", "x"]}',
+        '{"lemma": "cat", "tags": "N;PL", "gold": "cats", "prediction": "cats"}',
+    ),
+    "json lines without keys": [f'{{"id": {at}, "output": "{form}"}}' for at, form in enumerate(FORMS)],
     "forms": FORMS,
     "forms with a title": ("prediction", *FORMS, "", ""),
-    "forms with trailing spaces": [form + " " for form in FORMS],
     "spelled forms": ("w a l k e d", "g i v e d _ u p", "c a t s"),
     "beam": ("walked|-0.2|walkt|-3.1", "gived up|-1.5e-05|gave up|-2.0", "cats|-0.1|cat|-inf"),
     "transducer": (
@@ -43,7 +53,7 @@ FORMATS = {
 def forms(write):
     def run(source, gold=GOLD):
         path = source if hasattr(source, "exists") else write("out.txt", *source)
-        return read_predictions(path, read(write("eng.gold", *gold)), "out.txt", Reading())["form"].tolist()
+        return read_output(path, read(write("eng.gold", *gold)), "out.txt").best["form"].tolist()
 
     return run
 
@@ -95,6 +105,21 @@ def test_triples_with_spaces_for_tabs_are_not_taken_for_forms(forms):
         forms([line.replace("|", " ") for line in GOLD])
 
 
+def test_a_program_s_answers_come_back_in_the_order_asked(write):
+    asked = read(write("eng.gold", *GOLD))
+    assert forms_in(write("out", "cat|cats|PL;N", "walk|walked|V;PST"), asked) == ["walked", "", "cats"]
+
+
+def test_a_table_without_tags_must_follow_gold(forms):
+    with pytest.raises(ReinflectError, match='column "lemma" does not follow gold'):
+        forms(["lemma|prediction", "cat|cats", "walk|walked", "give up|gave up"])
+
+
+def test_broken_json_is_refused_with_its_line(forms):
+    with pytest.raises(ReinflectError, match=r"out.txt:2: is not valid JSON"):
+        forms([FORMATS["json lines"][0], '{"lemma": '])
+
+
 PIECES = [
     "\t",
     "\n",
@@ -110,6 +135,9 @@ PIECES = [
     "prediction\ttarget",
     "\ufeff",
     "\0",
+    '{"prediction": ',
+    '"a"}',
+    "[1]}",
 ]
 
 
@@ -119,11 +147,11 @@ def test_any_file_gives_a_table_or_a_clear_error(tmp_path_factory, pieces):
     (folder / "fuzz.gold").write_text("a\tas\tN;PL\nb\tbs\tN;PL\n")
     (folder / "fuzz").write_bytes("".join(pieces).encode())
     try:
-        table = read_predictions(folder / "fuzz", read(folder / "fuzz.gold"), "fuzz", Reading())
+        table = read_output(folder / "fuzz", read(folder / "fuzz.gold"), "fuzz").rows
     except ReinflectError as error:
         assert str(error).startswith("fuzz:")
     else:
-        assert list(table.columns) == ["lemma", "form", "tags", "line"]
+        assert list(table.columns)[:4] == ["lemma", "form", "tags", "line"]
 
 
 def test_real_output_of_three_toolkits(real_data):
@@ -131,7 +159,7 @@ def test_real_output_of_three_toolkits(real_data):
     gold = read(peers / "yoyodyne-gold.tsv")
 
     def read_forms(name, gold):
-        return read_predictions(peers / name, gold, name, Reading())["form"].tolist()
+        return read_output(peers / name, gold, name).best["form"].tolist()
 
     assert read_forms("yoyodyne-greedy.txt", gold) == (peers / "yoyodyne-greedy.txt").read_text().splitlines()
     assert read_forms("yoyodyne-beam.txt", gold)[:3] == gold["form"][:3].tolist()

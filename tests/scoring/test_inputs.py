@@ -107,6 +107,11 @@ def test_systems_are_named_after_their_files_and_folders(gold, write, tmp_path):
         write(f"runs/{system}/{language}.tsv", *GOLD) for system in ("x", "y") for language in ("aa", "bb")
     ]
     assert evaluate(gold, files).systems == ("x", "y")
+    flat = [write(name, *GOLD) for name in ("aa/x.tsv", "bb/x.tsv", "y_aa.tsv", "y_bb.tsv")]
+    assert evaluate(gold, flat).leaderboard[["system", "languages"]].to_numpy().tolist() == [
+        ["x", 2],
+        ["y", 2],
+    ]
     assert evaluate(gold, tmp_path / "runs").systems == ("x", "y")
     assert evaluate(gold / "aa.tsv", [write("aa.one", *GOLD), write("aa.two", *GOLD)]).systems == (
         "aa.one",
@@ -146,7 +151,7 @@ def test_a_folder_without_a_clear_file_is_an_error(gold, write, tmp_path, files,
 def test_the_dev_split_can_be_scored(write, tmp_path):
     write("task/aa.dev", *GOLD)
     mine = write("mine/aa.dev", *GOLD).parent
-    with pytest.raises(ReinflectError, match="--split dev"):
+    with pytest.raises(ReinflectError, match='split="dev"'):
         evaluate(tmp_path / "task", mine)
     assert evaluate(tmp_path / "task", mine, split="dev").scores["correct"].tolist() == [2]
 

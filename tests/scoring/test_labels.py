@@ -49,8 +49,8 @@ def test_a_plain_table_of_labels_needs_no_ids(job, cli, write):
     labels = write(
         "labels.csv", "language,lemma,tags,prediction,label", "eng,007,PL;N,007,spelling", "eng,a,N,b,silly"
     )
-    outcome = cli(*job, "--labels", labels)
-    assert "replace the estimate for 1 of" in " ".join(outcome.out.split())
+    outcome = cli(*job, "--labels", labels, "--json")
+    assert json.loads(outcome.out)["systems"]["a"]["languages"]["eng"]["labelled_errors"] == 1
     assert "1 of the 2 labels match no error" in outcome.err
 
 

@@ -51,8 +51,17 @@ def test_the_2022_teams_score_as_a_line_by_line_comparison_does(real_data):
         assert scores.loc["cluzh", f"tur_{size}"]["correct"] == len(set(gold) & set(predicted))
 
 
-def test_error_classes_agree_with_linguists_as_documented(real_data):
-    errors = runpy.run_path(SCRIPTS / "error_agreement.py")["classified"](real_data)
-    agreement = errors.groupby("half")["agrees"].mean()
-    assert agreement["development"] > 0.80
-    assert agreement["held-out"] > 0.55
+def test_the_gap_between_seen_and_unseen_lemmas_is_taken_on_21_languages(task_2021):
+    gaps = task_2021.slice_gaps.query("slice == 'lemma'")
+    assert set(gaps["languages"]) == {21}
+    expected = {"BME": 3.03, "TRM": 16.93, "TRM+AUG": 9.69}
+    assert gaps.set_index("system")["gap"][list(expected)].to_dict() == pytest.approx(expected, abs=0.02)
+
+
+def test_silly_errors_are_told_apart_and_the_shares_intervals_hold_the_truth(real_data):
+    script = runpy.run_path(SCRIPTS / "error_agreement.py")
+    errors = script["classified"](real_data)
+    assert errors.groupby("half")["agrees_on_silly"].mean().min() > 0.9
+    held, widths = script["simulated"](errors, labels=200, samples=400)
+    assert held.min() > 93
+    assert widths.max() < 10

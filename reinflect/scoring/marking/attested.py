@@ -11,7 +11,7 @@ from rapidfuzz.process import cpdist
 
 from reinflect.corpus import words
 from reinflect.morphology.alignment import align
-from reinflect.morphology.patterns import PatternIndex, code_points
+from reinflect.morphology.patterns import PatternIndex, code_points, letter_sums
 from reinflect.scoring.marking.rules import Integers, Keys, Rule
 
 _ROWS_FOR_ALTERNATIONS = 4000
@@ -95,9 +95,12 @@ class Attested:
     def alternations(self) -> dict[frozenset[str], int]:
         """Pairs of letters that stand for each other in a lemma's forms, each with a row that shows it."""
         shown_by: dict[frozenset[str], dict[str, int]] = defaultdict(dict)
-        # Every nth row in sorted order, so that the order of the file does not matter.
-        rows = self.table.reset_index(drop=True).sort_values(["lemma", "form"]).index.tolist()
-        for row in rows[:: 1 + len(rows) // _ROWS_FOR_ALTERNATIONS]:
+        # The rows with the lowest hashes, so that the order of the file does not matter.
+        rows = np.arange(len(self.forms))
+        if len(rows) > _ROWS_FOR_ALTERNATIONS:
+            hashes = letter_sums(self.forms)
+            rows = rows[hashes <= np.partition(hashes, _ROWS_FOR_ALTERNATIONS)[_ROWS_FOR_ALTERNATIONS]]
+        for row in rows.tolist():
             for pair in _replaced_letters(self.lemmas[row], self.forms[row]):
                 shown_by[pair].setdefault(self.lemmas[row], row)
         return {
@@ -110,6 +113,8 @@ class Attested:
 def _replaced_letters(lemma: str, form: str) -> list[frozenset[str]]:
     """The letters that face each other in equally long gaps before a shared piece: not in the ending."""
     pairs: list[frozenset[str]] = []
+    if lemma in form:
+        return pairs
     lemma_end = form_end = 0
     for start, at, length in align(lemma, form):
         if start - lemma_end == at - form_end:

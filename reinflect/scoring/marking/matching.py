@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
 from reinflect.corpus import words
-from reinflect.corpus.predictions import ALMOST_NONE
+from reinflect.corpus.predictions.toolkits import ALMOST_NONE
 from reinflect.errors import ReinflectError
 from reinflect.scoring.marking.rules import Flags, Integers, Keys, Rule, positions_in
 

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from reinflect.corpus.keys import overlap
 from reinflect.corpus.tags import part_of_speech
 from reinflect.scoring.marking.attested import Attested
 from reinflect.scoring.marking.matching import AnswerKey
@@ -23,9 +25,9 @@ class Traits:
     all_failed: Flags | None
 
     @staticmethod
-    def first_if(condition: Flags, among: Flags | bool = True) -> Integers:
+    def first_if(condition: Any, among: Flags | bool = True) -> Integers:
         """The codes of a slice with two values."""
-        return np.where(among, ~condition, -1)
+        return np.where(among, np.logical_not(condition), -1)
 
     @cached_property
     def _lemma_codes(self) -> Integers:
@@ -61,7 +63,7 @@ class Traits:
 
     @property
     def overlap(self) -> Integers:
-        return 2 * ~self.lemma_seen + (self.codes_in_train[1] < 0)
+        return overlap(self.lemma_seen, self.codes_in_train[1] >= 0)
 
     @cached_property
     def pattern_seen(self) -> Flags:

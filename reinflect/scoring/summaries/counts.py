@@ -1,6 +1,6 @@
 """Right and wrong items, counted by system, data set and slice."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,8 @@ from reinflect.scoring.error_kinds import CLASSES, KINDS
 from reinflect.scoring.judging import Judged
 from reinflect.scoring.marking.rules import Integers
 from reinflect.scoring.slices import SLICES
+
+_CUTS = (1, 2, 3, 4, 5, 10, 20, 50)
 
 
 def score_rows(judged: Judged) -> list[dict[str, object]]:
@@ -42,6 +44,33 @@ def score_rows(judged: Judged) -> list[dict[str, object]]:
             zip(judged.systems, judged.correct, judged.coverage, strict=True)
         )
     ]
+
+
+def nbest_rows(datasets: Sequence[Judged], seeds: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    """system, language, k, accuracy, mrr, for the systems that give n-best lists."""
+    group_of = {seed: name for name, own in seeds.items() for seed in own}
+    lists = [
+        (group_of[system], judged.name, np.array(coverage.first_right or [right.sum()]) / len(right))
+        for judged in datasets
+        for system, coverage, right in zip(judged.systems, judged.coverage, judged.correct, strict=True)
+        if system in group_of
+    ]
+    longest: dict[str, int] = {}
+    for system, _, shares in lists:
+        longest[system] = max(longest.get(system, 1), len(shares))
+    rows = [
+        (system, name, k, 100 * shares[:k].sum(), (shares / np.arange(1, len(shares) + 1))[:k].sum())
+        for system, name, shares in lists
+        if longest[system] > 1
+        for k in (*(k for k in _CUTS if k < longest[system]), longest[system])
+    ]
+    table = pd.DataFrame(rows, columns=["system", "language", "k", "accuracy", "mrr"])
+    if table.empty:
+        return table
+    table = table.groupby(["system", "language", "k"], sort=False).mean().reset_index()
+    whole = table[table.groupby(["system", "k"])["language"].transform("size") == len(datasets)]
+    averages = whole.groupby(["system", "k"], sort=False)[["accuracy", "mrr"]].mean().reset_index()
+    return pd.concat([table, averages.assign(language="")], ignore_index=True)
 
 
 def slice_rows(datasets: Sequence[Judged]) -> pd.DataFrame:

@@ -85,7 +85,8 @@ def _condition_gap(
     gap |= {f"n_{side}": both[f"n_{side}"].sum() for side in "ab"}
     gap |= {f"accuracy_{side}": both[f"accuracy_{side}"].mean() for side in "ab"}
     for names, by_item in (("gap", "low", "high"), False), (("pooled", "pooled_low", "pooled_high"), True):
-        weights, difference = {}, 0.0
+        weights: dict[str, float] = {}
+        difference = 0.0
         for side, sign in ("a", 1), ("b", -1):
             sizes = both[f"n_{side}"].to_numpy() if by_item else np.ones(len(both))
             weights |= dict(zip(both[f"language_{side}"], sign * sizes / sizes.sum(), strict=True))

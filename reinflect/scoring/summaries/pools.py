@@ -48,13 +48,11 @@ def _counted(count: int, noun: str) -> str:
 
 
 def find_pools(datasets: Sequence[Judged]) -> list[Pool]:
-    """The data sets of one language form a pool, with any that have the same gold under another name."""
-    owner: dict[str | bytes, int] = {}
-    pool_of = np.arange(len(datasets))
-    for position, judged in enumerate(datasets):
-        for mark in (judged.language, judged.gold_digest):
-            pool_of[pool_of == pool_of[position]] = pool_of[owner.setdefault(mark, position)]
-    return [_pool([datasets[at] for at in np.flatnonzero(pool_of == pool)]) for pool in pd.unique(pool_of)]
+    """A pool for each language."""
+    by_language: dict[str, list[Judged]] = {}
+    for judged in datasets:
+        by_language.setdefault(judged.language, []).append(judged)
+    return list(map(_pool, by_language.values()))
 
 
 def _pool(datasets: list[Judged]) -> Pool:
@@ -68,14 +66,12 @@ def _pool(datasets: list[Judged]) -> Pool:
 
 
 def describe_datasets(datasets: Sequence[Judged], pools: Sequence[Pool]) -> pd.DataFrame:
-    """By each data set's name: code (its language), condition, split, train_size, n, pool and shared."""
-    pooled = {}
-    for number, pool in enumerate(pools):
-        pooled |= dict.fromkeys((judged.name for judged in pool.datasets), (number, pool.shared))
+    """By each data set's name: code (its language), condition, split, train_size, n and `Pool.shared`."""
+    shared = {pool.datasets[0].language: pool.shared for pool in pools}
     rows = [
-        (one.language, one.condition, one.split or 0, one.train_size, len(one.items), *pooled[one.name])
+        (one.language, one.condition, one.split or 0, one.train_size, len(one.items), shared[one.language])
         for one in datasets
     ]
-    columns = ["code", "condition", "split", "train_size", "n", "pool", "shared"]
+    columns = ["code", "condition", "split", "train_size", "n", "shared"]
     names = pd.Index([judged.name for judged in datasets], name="language")
     return pd.DataFrame(rows, names, columns).astype({"train_size": float})

@@ -1,0 +1,70 @@
+"""What a reader of the scores should be warned of."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from reinflect.corpus.predictions.toolkits import has_segments
+from reinflect.scoring.judging import Judged
+from reinflect.scoring.results import Evaluation
+
+_MOST_NAMED = 6
+
+
+def _some(entries: Sequence[str]) -> str:
+    rest = len(entries) - _MOST_NAMED
+    return ", ".join(entries[:_MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def _counted(counts: Mapping[str, int]) -> str:
+    return _some([f"{name} {count:,}" for name, count in counts.items() if count])
+
+
+def warnings(evaluation: Evaluation, labels: Mapping[str, str]) -> Iterator[str]:
+    judged = evaluation.judged
+    untrained = [one.name for one in judged if one.train_size is None]
+    if 0 < len(untrained) < len(judged):
+        yield f"no training file for {_some(untrained)}, so the slices that need one are n/a there"
+    if any((leaks := {one.name: one.keys_in_train for one in judged}).values()):
+        yield f"test keys that are also in train: {sum(leaks.values()):,} ({_counted(leaks)})"
+    if any((repeats := {one.name: one.repeated_rows for one in judged}).values()):
+        yield f"gold rows that repeat an earlier key, and count once: {_counted(repeats)}"
+    if not evaluation.rule.segments and (spaced := [one.name for one in judged if _is_in_segments(one)]):
+        yield f"the words of {_some(spaced)} seem written as segments. To count those, pass `segments=True`"
+    if labels and (unused := len(labels) - sum(map(_labels_used, judged))) > 0:
+        yield f"{unused:,} of the {len(labels):,} labels match no error of these systems"
+    for system in evaluation.systems:
+        yield from _about_system(evaluation, system)
+
+
+def _is_in_segments(judged: Judged) -> bool:
+    return has_segments(judged.items["gold"].array[:200].tolist())
+
+
+def _labels_used(judged: Judged) -> int:
+    return len(judged.departures.query("labelled").drop_duplicates(["item", "prediction"]))
+
+
+def _about_system(evaluation: Evaluation, system: str) -> Iterator[str]:
+    own = {one: one.systems.index(system) for one in evaluation.judged if system in one.systems}
+    coverage = {one.name: one.coverage[position] for one, position in own.items()}
+    if lacking := [one.name for one in evaluation.judged if one not in own]:
+        group = evaluation.group_of[system]
+        if system in evaluation.whole_seeds[group]:
+            yield f"{system} lacks {_some(lacking)}, so it has no average over all languages"
+        else:
+            yield f"{system} lacks {_some(lacking)}, so it is left out of the mean of {group}'s seeds"
+    if examples := [(name, found.missing_examples[0]) for name, found in coverage.items() if found.missing]:
+        counts = _counted({name: found.missing for name, found in coverage.items()})
+        yield f"{system}: missing predictions count as wrong ({counts}), as {' gold '.join(examples[0])}"
+    if counts := _counted({name: found.edge_spaces for name, found in coverage.items()}):
+        effect = "are wrong under the exact rule" if evaluation.exact else "are scored without it"
+        yield f"{system}: forms that begin or end with a space {effect} ({counts})"
+    if failed := [one.name for one, position in own.items() if _looks_misplaced(one, position)]:
+        yield f"{system} has no form right in {_some(failed)}; check that the rows belong to this gold"
+
+
+def _looks_misplaced(judged: Judged, system: int) -> bool:
+    """No form is right, and not because the system returns each row's own lemma."""
+    if judged.correct[system].any():
+        return False
+    own = judged.departures["system"].to_numpy() == system
+    return judged.departures["prediction"].array[own].tolist() != judged.items["lemma"].tolist()
