@@ -12,6 +12,7 @@ Mapping = Annotated[
     Path | None,
     typer.Option("--map", "--mapping", metavar="FILE", help="A table of features and what replaces each."),
 ]
+Segments = Annotated[bool, typer.Option("--segments", help="Words are segments with spaces between them.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail on features outside the UniMorph schema.")]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from reinflect.cli.canonicalize import Mapping, Strict
+from reinflect.cli.canonicalize import Mapping, Segments, Strict
 from reinflect.cli.options import Columns, Encoding, Force, Languages, Seed
 from reinflect.progress import log, printable
 
@@ -34,6 +34,7 @@ def prepare(
     ] = None,
     mapping: Mapping = None,
     strict: Strict = False,
+    segments: Segments = False,
     languages: Languages = None,
     name: Annotated[str | None, typer.Option(help="Treat all input as one language of this name.")] = None,
     columns: Columns = None,
@@ -42,6 +43,7 @@ def prepare(
 ) -> None:
     """Clean raw UniMorph data and split it into train, dev and test."""
     from reinflect.corpus.preparation import prepare as library
+    from reinflect.corpus.tables.own import MANIFEST
     from reinflect.corpus.tables.reader import Reading
 
     try:
@@ -64,6 +66,7 @@ def prepare(
         train_sizes=sizes,
         mapping=mapping,
         strict=strict,
+        segments=segments,
         languages=languages,
         name=name,
         reading=Reading(columns, encoding),
@@ -80,4 +83,4 @@ def prepare(
             log.info(
                 "%s lists the %d cells without a form, for `reinflect predict`", unfilled, len(parts.unfilled)
             )
-    log.info("wrote %s", out / library.MANIFEST)
+    log.info("wrote %s", out / MANIFEST)

@@ -20,7 +20,8 @@ _BLOCK_ROWS = 1 << 14
 
 def column(table: pd.DataFrame, name: str) -> pa.LargeStringArray:
     """A column of text as one Arrow array, without a copy where it is one already."""
-    values = pa.array(table[name].astype("str"), pa.large_string())
+    cells = table[name].array
+    values = pa.array(cells if cells.dtype == "str" else cells.astype("str"), pa.large_string())
     if isinstance(values, pa.ChunkedArray):
         return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
     return values
@@ -108,6 +109,23 @@ def tidy(words: pa.LargeStringArray) -> pa.LargeStringArray:
     if "\u00a0" in present:
         words = pc.replace_substring(words, "\u00a0", " ")
     return pc.utf8_trim_whitespace(words) if any(map(str.isspace, present)) else words
+
+
+def tidy_segments(words: pa.LargeStringArray) -> pa.LargeStringArray:
+    """As `tidy`, for words written as segments: exactly one space stands between two."""
+    return pc.replace_substring_regex(tidy(words), r"[\s\p{Zs}]+", " ")
+
+
+def segment_inventory(words: pa.LargeStringArray) -> set[str]:
+    return set(pc.unique(pc.utf8_split_whitespace(words).flatten()).to_pylist()) - {""}
+
+
+def look_segmented(words: pa.LargeStringArray) -> bool:
+    """Whether most words have spaces, with little more than a letter between two."""
+    sample = [word.split() for word in words[:200].to_pylist() if word]
+    pieces = [piece for word in sample for piece in word]
+    spaced = sum(len(word) > 1 for word in sample) > 0.8 * len(sample)
+    return spaced and sum(len(piece) <= 2 for piece in pieces) > 0.8 * len(pieces)
 
 
 def spelled_out(text: str) -> str:

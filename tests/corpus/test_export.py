@@ -2,7 +2,7 @@ def test_fairseq_gets_symbols_apart_with_tags_that_are_not_letters(cli, write, t
     write("task/x.train", "N3|N3 a_b|N;3;DU", "ev|evim|N;PSS(1,SG)")
     write("task/x.test", "go on|V;PST")
     assert cli("export", tmp_path / "task", "--format", "fairseq", "--out", tmp_path / "out").status == 0
-    assert {path.name: path.read_text() for path in (tmp_path / "out").iterdir()} == {
+    assert {path.name: path.read_text() for path in (tmp_path / "out").glob("[!.]*")} == {
         "x.train.src": "N 3 [N] [3] [DU]\ne v [N] [PSS] [PSS(1)] [PSS(SG)]\n",
         "x.train.tgt": "N 3 <space> a _ b\ne v i m\n",
         "x.test.src": "g o <space> o n [V] [PST]\n",

@@ -153,7 +153,7 @@ def test_an_interruption_leaves_nothing(write, tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("reinflect.corpus.preparation.prepare.write_json", interrupt)
+    monkeypatch.setattr("reinflect.corpus.preparation.manifest.write_json", interrupt)
     with pytest.raises(KeyboardInterrupt):
         prepare(write("xyz", *ROWS), tmp_path / "out")
     assert [path.name for path in tmp_path.iterdir()] == ["xyz"]

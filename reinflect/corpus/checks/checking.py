@@ -17,7 +17,7 @@ from reinflect.corpus.keys import repeats
 from reinflect.corpus.predictions import datasets_named_by, prediction_files, read_predictions
 from reinflect.corpus.tables.reader import Reading, Source, read, read_table, source_name
 from reinflect.corpus.tables.triples import Broken
-from reinflect.corpus.tasks.layouts import Dataset, find_all
+from reinflect.corpus.tasks.layouts import Dataset, survey_all
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.progress import progress
@@ -33,7 +33,9 @@ def check(
     """The faults of files, folders or DataFrames; or those of a `submission` to their tests."""
     listed = sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
     frames = [source for source in listed if isinstance(source, pd.DataFrame)]
-    datasets = find_all([path for path in listed if not isinstance(path, pd.DataFrame)], languages, reading)
+    datasets = survey_all(
+        [path for path in listed if not isinstance(path, pd.DataFrame)], languages, reading
+    ).datasets
     findings: list[Finding] = []
     summaries: list[Summary] = []
     if submission is not None:

@@ -1,6 +1,6 @@
 """From one language's raw rows to one row per key, in an order that does not depend on the file's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from reinflect.corpus import schema, tags, words
 from reinflect.corpus.keys import ranks, repeats
+from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.retagging import Bundles, merged_spellings, retag
-from reinflect.corpus.tables.reader import Reading, Source, read, source_name
+from reinflect.corpus.tables.reader import Reading, Source, read_table, source_name
 from reinflect.errors import ReinflectError
 
 DEFAULT_PARTS_OF_SPEECH = ("V", "V.PTCP", "V.CVB", "V.MSDR", "N", "ADJ")
@@ -47,6 +48,7 @@ class Cleaned:
     dropped: dict[str, int]  # rows, by reason
     ambiguous: pd.DataFrame  # the rows of the keys with several forms
     notes: dict[str, object]  # for the manifest
+    left_out: list[LeftOut]  # by the reader
 
 
 def clean(
@@ -54,9 +56,12 @@ def clean(
     reading: Reading,
     renames: Mapping[str, str],
     parts_of_speech: Sequence[str] | None,
+    *,
     strict: bool,
+    segments: bool,
 ) -> Cleaned:
-    lexicon, notes = _lexicon(sources, reading, renames, strict)
+    tidy = words.tidy_segments if segments else words.tidy
+    lexicon, notes, left_out = _lexicon(sources, reading, renames, strict, tidy)
     keys = lexicon.keys()
     alive = np.ones(len(keys), bool)
     dropped: dict[str, int] = {}
@@ -81,7 +86,7 @@ def clean(
     wanted = np.array([_is_wanted(bundle, parts_of_speech) for bundle in lexicon.bundles.to_pylist()])
     drop("part_of_speech", np.flatnonzero(~wanted[lexicon.bundle_ids]))
     kept = np.flatnonzero(alive)
-    return Cleaned(lexicon, kept[np.argsort(keys[kept])], unfilled, dropped, ambiguous, notes)
+    return Cleaned(lexicon, kept[np.argsort(keys[kept])], unfilled, dropped, ambiguous, notes, left_out)
 
 
 def _all_but_one_spelling(rows: np.ndarray, keys: np.ndarray, forms: pa.LargeStringArray) -> np.ndarray:
@@ -105,19 +110,25 @@ def _is_wanted(bundle: str, parts_of_speech: Sequence[str] | None) -> bool:
 
 
 def _lexicon(
-    sources: Sequence[Source], reading: Reading, renames: Mapping[str, str], strict: bool
-) -> tuple[Lexicon, dict[str, object]]:
+    sources: Sequence[Source],
+    reading: Reading,
+    renames: Mapping[str, str],
+    strict: bool,
+    tidy: Callable[[pa.LargeStringArray], pa.LargeStringArray],
+) -> tuple[Lexicon, dict[str, object], list[LeftOut]]:
     lemmas: list[pa.LargeStringArray] = []
     lemma_ids, forms, bundle_ids = [], [], []
     given: list[str] = []
     canonical: list[str] = []
     unknown: dict[str, str | None] = {}
-    tidied = 0
+    tidied, left_out = 0, []
     for source in sources:
-        name, table = source_name(source), read(source, reading, need_forms=False)
+        name, read = source_name(source), read_table(source, reading, need_forms=False)
+        table = read.rows
+        left_out += read.left_out
         bundles, encoded = Bundles.of(table), words.column(table, "lemma").dictionary_encode()
         form, lines = words.column(table, "form"), table["line"].to_numpy()
-        del table
+        del table, read
         retagged, strangers, _ = retag(bundles, renames, name, strict)
         unknown |= {feature.feature: feature.suggestion for feature in strangers}
         bundle_ids.append(bundles.ids + len(given))
@@ -125,8 +136,8 @@ def _lexicon(
         canonical += retagged
         ids = np.asarray(encoded.indices)
         lemma_ids.append(ids + sum(map(len, lemmas)))
-        lemmas.append(words.tidy(encoded.dictionary))
-        forms.append(words.tidy(form))
+        lemmas.append(tidy(encoded.dictionary))
+        forms.append(tidy(form))
         if (void := np.asarray(pc.binary_length(lemmas[-1])) == 0).any():
             raise ReinflectError(
                 "the lemma has only invisible characters", name, int(lines[void[ids].argmax()])
@@ -144,11 +155,12 @@ def _lexicon(
     )
     spellings = dict(zip(given, canonical, strict=True))
     merged = merged_spellings(list(spellings), list(spellings.values()))
-    return lexicon, {
+    notes = {
         "tidied_rows": tidied,
         "unknown_features": dict(sorted(unknown.items())),
         "merged_bundles": merged,
     }
+    return lexicon, notes, left_out
 
 
 def _rank_under_nfc(lemmas: pa.LargeStringArray) -> tuple[np.ndarray, pa.LargeStringArray]:

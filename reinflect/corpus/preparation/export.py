@@ -1,70 +1,90 @@
 """Splits in the formats that other toolkits train on."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from reinflect.corpus import tags
+from reinflect.corpus.left_out import announce
 from reinflect.corpus.retagging import Bundles
-from reinflect.corpus.tables.reader import Reading, read
+from reinflect.corpus.tables.reader import Reading, read_table
 from reinflect.corpus.tables.writer import write_triples
-from reinflect.corpus.tasks.layouts import Dataset, find_datasets
-from reinflect.corpus.words import alphabet, column, containing, spelled_out
+from reinflect.corpus.tasks.layouts import Dataset, survey
+from reinflect.corpus.words import alphabet, column, containing, spelled_out, tidy_segments
 from reinflect.errors import ReinflectError
-from reinflect.files import PathLike, atomic_folder, refuse_overwrite
+from reinflect.files import PathLike
+from reinflect.outputs import OutputFolder
+from reinflect.validation import OneOf, check_arguments
 
 FORMATS = ("fairseq", "yoyodyne")
 SPACE = "<space>"
 
 
+@check_arguments
 def export(
     data: PathLike,
     out: PathLike,
     *,
-    format: str = "fairseq",
-    languages: Iterable[str] | None = None,
+    format: Annotated[str, OneOf(FORMATS)] = "fairseq",
+    segments: bool = False,
+    languages: Sequence[str] | None = None,
     reading: Reading = Reading(),
     force: bool = False,
 ) -> list[Path]:
     """Write each split of `data`, row for row in its order, and give the files written.
 
     fairseq gets `NAME.SPLIT.src` and `NAME.SPLIT.tgt`; yoyodyne gets `NAME.SPLIT.tsv`.
+    With `segments`, what stands between a word's spaces is one symbol.
     """
-    if format not in FORMATS:
-        raise ReinflectError(f"--format is one of {', '.join(FORMATS)}, not {format}")
-    datasets = find_datasets(data, languages, reading)
-    splits = {
-        f"{dataset.name}{split}": path for dataset in datasets for split, path in _splits(dataset, data)
-    }
+    found = survey(data, languages, reading)
+    splits = {f"{each.name}{split}": path for each in found.datasets for split, path in _splits(each, data)}
     suffixes = (".src", ".tgt") if format == "fairseq" else (".tsv",)
-    for name in splits:
-        for suffix in suffixes:
-            refuse_overwrite(Path(out, name + suffix), force, splits.values())
-    with atomic_folder(out) as scratch:
+    names = {name + suffix for name in splits for suffix in suffixes}
+    folder = OutputFolder(out, force=force, outdates=names.__contains__, inputs=list(splits.values()))
+    folder.check(names)
+    left_out = list(found.left_out)
+    with folder.writing() as scratch:
         for name, path in splits.items():
             # Test rows without a form stay, since predictions come back by position.
-            table = read(path, reading, need_forms=name.endswith((".train", ".dev")))
+            read = read_table(path, reading, need_forms=name.endswith((".train", ".dev", ".transfer")))
+            left_out += read.left_out
+            table = _with_single_spaces(read.rows) if segments else read.rows
             if format == "yoyodyne":
                 write_triples(table.assign(tags=_features(table, ";", "{}")), scratch / f"{name}.tsv")
-                continue
-            source = _spelled(table, "lemma", path) + " " + _features(table, " ", "[{}]")
-            write_triples(table.assign(text=source), scratch / f"{name}.src", ["text"])
-            if (table["form"] != "").any():
-                write_triples(
-                    table.assign(text=_spelled(table, "form", path)), scratch / f"{name}.tgt", ["text"]
-                )
+            else:
+                _write_fairseq(table, path, scratch / name, segments)
         written = [Path(out, path.name) for path in sorted(scratch.iterdir())]
+    announce(left_out)
     return written
 
 
 def _splits(dataset: Dataset, data: PathLike) -> list[tuple[str, Path]]:
     if dataset.raw and Path(data).is_dir():
         raise ReinflectError("is raw data. Split it first with `reinflect prepare`", dataset.raw[0])
-    files = {".train": dataset.train, ".dev": dataset.dev, ".test": dataset.gold or dataset.covered}
-    return [(split, path) for split, path in files.items() if path] or [("", dataset.raw[0])]
+    files = {
+        ".train": dataset.train,
+        ".transfer": dataset.transfer,
+        ".dev": dataset.dev,
+        ".test": dataset.gold or dataset.covered,
+    }
+    return [(split, path) for split, path in files.items() if path] or [("", path) for path in dataset.raw]
+
+
+def _with_single_spaces(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(
+        **{name: pd.array(tidy_segments(column(table, name)), "str") for name in ("lemma", "form")}
+    )
+
+
+def _write_fairseq(table: pd.DataFrame, source: Path, stem: Path, segments: bool) -> None:
+    lemma, form = (table[name] if segments else _spelled(table, name, source) for name in ("lemma", "form"))
+    write_triples(table.assign(text=lemma + " " + _features(table, " ", "[{}]")), f"{stem}.src", ["text"])
+    if (form != "").any():
+        write_triples(table.assign(text=form), f"{stem}.tgt", ["text"])
 
 
 def _features(table: pd.DataFrame, separator: str, pattern: str) -> pd.Series:

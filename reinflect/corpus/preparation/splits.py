@@ -33,18 +33,12 @@ class Splitting:
     unseen_bundles: float = 0.5
 
     def __post_init__(self) -> None:
-        if self.split not in SPLITS:
-            raise ReinflectError(f"--split is one of {', '.join(SPLITS)}, not {self.split}")
         if len(self.ratios) != 3 or not all(0 < ratio < np.inf for ratio in self.ratios):
             raise ReinflectError(
-                "--ratios takes three positive numbers for train, dev and test, such as 70,10,20"
+                "`ratios` takes three positive numbers for train, dev and test, such as 70,10,20"
             )
         if self.cap is not None and self.cap < 3:
-            raise ReinflectError("--cap must be at least 3 rows, or 0 for no cap")
-        if not (0 <= self.unseen_lemmas <= 1 and 0 <= self.unseen_bundles <= 1):
-            raise ReinflectError("--unseen-lemmas and --unseen-bundles are shares between 0 and 1")
-        if not 0 <= self.seed < 2**32:
-            raise ReinflectError("--seed must lie between 0 and 2**32 - 1")
+            raise ReinflectError("`cap` must be at least 3 rows, or 0 for no cap")
 
     @property
     def shares(self) -> np.ndarray:
@@ -60,10 +54,23 @@ def divide(lemmas: np.ndarray, bundles: np.ndarray, splitting: Splitting) -> Par
         return Parts(
             *(shuffled[part] for part in _by_overlap(lemmas[shuffled], bundles[shuffled], splitting, random))
         )
-    sample = shuffled[: splitting.cap]
     if splitting.split == "lemma":
+        sample = shuffled[_whole_paradigms(lemmas[shuffled], splitting.cap, random)]
         return Parts(*(sample[part] for part in _by_lemma(lemmas[sample], splitting.shares, random)))
+    sample = shuffled[: splitting.cap]
     return Parts(*np.split(sample, _cuts(np.arange(1, len(sample) + 1), splitting.shares)))
+
+
+def _whole_paradigms(lemmas: np.ndarray, cap: int | None, random: np.random.RandomState) -> np.ndarray:
+    """The rows of as many random lemmas as fit under the cap."""
+    if cap is None or len(lemmas) <= cap:
+        return np.arange(len(lemmas))
+    sizes = np.bincount(lemmas)
+    order = random.permutation(np.flatnonzero((sizes > 0) & (sizes <= cap)))
+    fitting = order[np.cumsum(sizes[order]) <= cap]
+    if len(fitting) < 3 <= np.count_nonzero(sizes):
+        raise ReinflectError(f"fewer than 3 whole paradigms fit into {cap:,} rows. Raise `cap`")
+    return np.flatnonzero(np.isin(lemmas, fitting))
 
 
 def _cuts(totals: np.ndarray, shares: np.ndarray) -> list[int]:
@@ -76,7 +83,7 @@ def _cuts(totals: np.ndarray, shares: np.ndarray) -> list[int]:
 def _by_lemma(lemmas: np.ndarray, shares: np.ndarray, random: np.random.RandomState) -> list[np.ndarray]:
     _, ids, sizes = np.unique(lemmas, return_inverse=True, return_counts=True)
     if len(sizes) < 3:
-        raise ReinflectError(f"only {len(sizes)} lemmas, too few for --split lemma. Use --split form")
+        raise ReinflectError(f'only {len(sizes)} lemmas, too few for `split="lemma"`. Use `split="form"`')
     # A few large paradigms can throw the ratios off, so the best of several shuffles is taken.
     best, least = np.zeros(0, int), np.inf
     for _ in range(_ATTEMPTS if len(sizes) < 10_000 else 1):
@@ -99,8 +106,8 @@ def _by_overlap(
     parts = max(tried, key=lambda parts: min(map(len, parts)))
     if min(map(len, parts)) == 0:
         raise ReinflectError(
-            "too few lemmas or bundles for these shares of unseen ones. Change --unseen-lemmas or "
-            "--unseen-bundles, or use --split lemma"
+            "too few lemmas or bundles for these shares of unseen ones. Change `unseen_lemmas` or "
+            '`unseen_bundles`, or use `split="lemma"`'
         )
     return parts
 

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from reinflect.corpus.limits import MAX_CELLS, MAX_LINE_BYTES
 from reinflect.corpus.tables import workbooks
 from reinflect.errors import ReinflectError
-from reinflect.files import PathLike, decode, read_bytes
+from reinflect.files import PathLike, decode, name_as_text, read_bytes
 
 Source: TypeAlias = PathLike | pd.DataFrame
 
@@ -101,7 +101,7 @@ def source_name(source: Source) -> str:
     """What messages call a source."""
     if isinstance(source, pd.DataFrame):
         return "<DataFrame>"
-    return "<stdin>" if str(source) == "-" else str(source)
+    return "<stdin>" if str(source) == "-" else name_as_text(str(source))
 
 
 def read_grids(source: Source, encoding: str = "utf-8") -> list[Grid]:

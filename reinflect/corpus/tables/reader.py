@@ -31,6 +31,7 @@ from reinflect.corpus.tables.grid import (
     source_name,
 )
 from reinflect.corpus.tables.headers import hidden_sheets, possible_headers
+from reinflect.corpus.tables.own import is_prepared, own_grid, prepared_columns
 from reinflect.corpus.tables.paradigms import paradigm_header, unfold
 from reinflect.corpus.tables.triples import Broken, Table, triples
 from reinflect.corpus.tags import bundle_key, canonical
@@ -91,6 +92,9 @@ def read_table(
         if Path(source).is_dir():
             raise ReinflectError("is a folder, where a file is expected", source)
         _refuse_by_name(Path(source))
+        if is_prepared(Path(source)):
+            known = Columns(0, 1, 2, 3) if "form" in prepared_columns(str(source)) else Columns(0, None, 1, 2)
+            return triples(own_grid(source), known, need_forms=need_forms, keep_others=False, broken=broken)
     elif {"lemma", "form", "tags"} <= set(source.columns):  # a table that was read before
         reading = Reading()
         if list(source.columns).count("line") == 1 and source["line"].dtype.kind == "i":

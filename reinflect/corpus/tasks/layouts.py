@@ -1,53 +1,36 @@
 """Where each language's files lie, in a shared task's folder, a UniMorph repository or a plain folder."""
 
 import filecmp
-import itertools
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
+from reinflect.corpus.left_out import LeftOut, announce
 from reinflect.corpus.tables.grid import NotInflections
 from reinflect.corpus.tables.reader import Reading, peek
+from reinflect.corpus.tasks.file_names import parse_name, without_sizes
+from reinflect.corpus.tasks.records import TASKS
 from reinflect.errors import ReinflectError
-from reinflect.files import COMPRESSIONS, PathLike
-from reinflect.progress import log
+from reinflect.files import COMPRESSIONS, PathLike, name_as_text
 
-_TABLE_SUFFIXES = (".tsv", ".csv", ".xlsx", ".txt", ".tab")
-_NEVER_DATA = re.compile(
-    r"(readme|licen[sc]e|makefile|copying|citation|requirements)\b.*|~\$.*"
+# What describes the data beside it, and what we put there ourselves.
+_COMPANIONS = re.compile(
+    r"(readme|licen[sc]e|copying|citation)\b.*|~\$.*|(manifest|source)\.json|.*\.unfilled", re.IGNORECASE
+)
+_NOT_TABLES = re.compile(
+    r"(makefile|requirements)\b.*"
     r"|.*\.(md|rst|json|ya?ml|toml|py|sh|ipynb|pdf|png|html|tex|bib|res|log|lock|zip|tar|safetensors)",
     re.IGNORECASE,
 )
-# Other parts of the tasks' repositories, which have files of the same names.
-_OTHER_FOLDERS = re.compile("submissions|predictions|baselines?|evaluation|task2|part[23]|__MACOSX")
-_GOLD_FOLDERS = ("ground-truth", "GOLD-TEST", "answers")
-_ROLES = {
-    "covered.dev": "unused",
-    "covered.tst": "covered",
-    "covered.test": "covered",
-    "covered-test": "covered",
-    "test.covered": "covered",
-    "test-covered": "covered",
-    "uncovered-test": "gold",
-    "test.gold": "gold",
-    "gold": "gold",
-    "test": "test",  # covered or gold: the content tells
-    "tst": "test",
-    "train": "train",
-    "trn": "train",
-    "dev": "dev",
-    "valid": "dev",
-}
-_SPLIT_FILE = re.compile(
-    rf"(?:(?P<name>[^.]+?)[._-])??(?P<role>{'|'.join(map(re.escape, _ROLES))})(?P<size>-low|-medium|-high)?",
-    re.IGNORECASE,
-)
-_SIZE = re.compile("(?<=.)(_small|_large|-low|-medium|-high)$")
+# Folders of the tasks' repositories that have files of the same names as the data.
+_OUTPUT_FOLDERS = re.compile("submissions|predictions|baselines?|evaluation")
+_LATER_PART = re.compile("(task|part)[2-9]")
+_PAIR = re.compile("(.+)--(.+)")
+_PHASE_FOLDER = re.compile("(development|surprise)[-_]languages")
 _BUNDLE = re.compile(rb".*[A-Z];[A-Z0-9].*")
-_ROW_COUNT = re.compile("(?<=.)_[0-9]+$")
 
 
 @dataclass(frozen=True)
@@ -65,6 +48,10 @@ class Dataset:
     family: str | None = None
     condition: str = ""  # its training size, such as small, low or 100
     split: int | None = None  # which of several seeded splits
+    covered_dev: Path | None = None
+    completion: bool = False  # the covered files give some cells, and only the empty ones are asked for
+    transfer: Path | None = None  # the training file of a language to learn from
+    transfer_language: str | None = None
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -72,69 +59,67 @@ class Dataset:
 
 
 @dataclass(frozen=True)
-class _Name:
-    language: str
-    size: str  # such as "_small" or "-low"
-    role: str  # a value of _ROLES, "raw", or "other" for an unknown suffix
+class Survey:
+    datasets: list[Dataset]  # sorted by name
+    left_out: list[LeftOut]
 
 
-def _parse(path: Path) -> _Name:
-    stem = path.stem if path.suffix in COMPRESSIONS else path.name
-    if Path(stem).suffix.lower() in _TABLE_SUFFIXES:
-        stem = Path(stem).stem
-    if split := _SPLIT_FILE.fullmatch(stem):
-        name = (split["name"] or path.resolve().parent.name or "data") + (split["size"] or "")
-        role = _ROLES[split["role"].lower()]
-        size = _SIZE.search(name) or _ROW_COUNT.search(name)
-    else:
-        name, _, suffix = stem.lstrip(".").partition(".")
-        role = "raw" if not suffix or suffix.isdecimal() else "other"
-        size = _SIZE.search(name)
-    return _Name(name[: size.start()], size[0], role) if size else _Name(name or "data", "", role)
+_Unused = dict[Path, str]  # files and folders, each with the reason
 
 
 def language_of(path: PathLike) -> str:
     """The language that a file is named after: tur for `tur_small.train`, welsh for `welsh-train-low`."""
-    return "stdin" if str(path) == "-" else _parse(Path(path)).language
+    return "stdin" if str(path) == "-" else parse_name(Path(path)).language
 
 
 def name_of(path: PathLike) -> str:
     """The data set that a file is named after: tur_small for `tur_small.test`."""
-    return language_of(path) + _parse(Path(path)).size
+    return "stdin" if str(path) == "-" else parse_name(Path(path)).dataset
 
 
 def find_datasets(
-    path: PathLike,
-    languages: Iterable[str] | None = None,
-    reading: Reading = Reading(),
+    path: PathLike, languages: Iterable[str] | None = None, reading: Reading = Reading()
 ) -> list[Dataset]:
-    """The data sets of a file or a folder, sorted by name. `languages` holds codes or data sets' names."""
-    path = Path(path)
-    if str(path) != "-" and not path.exists():
-        raise ReinflectError("there is no such file or folder", path)
-    datasets = _in_folder(path, reading) if path.is_dir() else [_of_file(path, reading)]
-    if not datasets:
-        raise ReinflectError(
-            "holds no inflection data. Expected files such as CODE.train, CODE.dev and CODE.test, or raw "
-            "tables such as CODE or CODE.tsv",
-            path,
-        )
-    return select(datasets, languages, path)
+    """As `survey`, with a warning of what is left out."""
+    found = survey(path, languages, reading)
+    announce(found.left_out)
+    return found.datasets
 
 
-def find_all(paths: Iterable[PathLike], languages: Iterable[str] | None, reading: Reading) -> list[Dataset]:
+def survey(path: PathLike, languages: Iterable[str] | None = None, reading: Reading = Reading()) -> Survey:
+    """The data sets of a file or a folder. `languages` holds codes or data sets' names."""
+    unused: _Unused = {}
+    return _selected(_datasets(Path(path), reading, unused), unused, languages, path)
+
+
+def survey_all(paths: Iterable[PathLike], languages: Iterable[str] | None, reading: Reading) -> Survey:
     """The data sets of several files and folders. `x.train` and `x.dev` come together as one."""
     datasets, splits = [], []
+    unused: _Unused = {}
     for path in dict.fromkeys(map(Path, paths)):
-        if path.is_file() and _parse(path).role not in ("raw", "other", "unused"):
+        if path.is_file() and parse_name(path).is_split:
             splits.append(path)
         else:
-            datasets += find_datasets(path, None, reading)
+            datasets += _datasets(path, reading, unused)
     try:
-        datasets += _grouped(splits, reading)
+        datasets += _grouped(splits, reading, unused)
     except ReinflectError:  # two files claim one role, so they are not one data set
         datasets += [_of_file(path, reading) for path in splits]
-    return select(datasets, languages, None)
+    return _selected(datasets, unused, languages, None)
+
+
+def _selected(
+    datasets: list[Dataset], unused: _Unused, languages: Iterable[str] | None, where: PathLike | None
+) -> Survey:
+    chosen = select(datasets, languages, where)
+    passed_over = {each.language for each in datasets} - {each.language for each in chosen}
+    return Survey(
+        chosen, _left_out({p: why for p, why in unused.items() if language_of(p) not in passed_over})
+    )
+
+
+def _left_out(unused: _Unused) -> list[LeftOut]:
+    return [LeftOut(name_as_text(str(path)), why) for path, why in unused.items()]
 
 
 def select(datasets: list[Dataset], languages: Iterable[str] | None, where: PathLike | None) -> list[Dataset]:
@@ -146,14 +131,31 @@ def select(datasets: list[Dataset], languages: Iterable[str] | None, where: Path
     return [dataset for dataset in datasets if not wanted or wanted & {dataset.name, dataset.language}]
 
 
+def _datasets(path: Path, reading: Reading, unused: _Unused) -> list[Dataset]:
+    if str(path) != "-" and not path.exists():
+        raise ReinflectError("there is no such file or folder", path)
+    if not path.is_dir():
+        return [_of_file(path, reading)]
+    datasets = [_with_gold(dataset) for dataset in _grouped(table_files(path, unused), reading, unused)]
+    if not datasets:
+        announce(_left_out(unused))
+        raise ReinflectError(
+            "holds no inflection data. Expected files such as CODE.train, CODE.dev and CODE.test, or raw "
+            "tables such as CODE or CODE.tsv",
+            path,
+        )
+    return datasets
+
+
 def _of_file(path: Path, reading: Reading) -> Dataset:
     role = _role(path, reading) if path.is_file() else "raw"  # a pipe can be read only once
-    files = {role: path} if role in ("train", "dev", "gold", "covered") else {}
-    return _dataset(name_of(path), language_of(path), files, () if files else (path,))
+    if role in ("train", "dev", "gold", "covered"):
+        return _dataset(name_of(path), language_of(path), {role: path})
+    return _dataset(name_of(path), language_of(path), {}, (path,))
 
 
 def _role(path: Path, reading: Reading) -> str:
-    role = _parse(path).role
+    role = parse_name(path).role
     if role != "test":
         return role
     try:
@@ -162,96 +164,119 @@ def _role(path: Path, reading: Reading) -> str:
         return "gold"  # whoever reads it will say what is wrong
 
 
-def table_files(folder: Path) -> Iterator[Path]:
-    """The files under a folder that may be data, in a fixed order."""
+def table_files(folder: Path, unused: _Unused | None = None) -> Iterator[Path]:
+    """The files under a folder that may be data, in a fixed order. The rest is noted in `unused`."""
+    unused = {} if unused is None else unused
     visited = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         visited.add(Path(parent).resolve())
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not name.startswith(".")
-            and not _OTHER_FOLDERS.fullmatch(name)
-            and Path(parent, name).resolve() not in visited
-        )
-        for name in sorted(names):
-            if not name.startswith(".") and not _NEVER_DATA.fullmatch(name) and Path(parent, name).is_file():
-                yield Path(parent, name)
+        listed = sorted(name for name in folders if not name.startswith((".", "__MACOSX", "__pycache__")))
+        folders.clear()
+        for name in listed:
+            if _OUTPUT_FOLDERS.fullmatch(name):
+                unused[Path(parent, name)] = "such a folder is not searched for data"
+            elif (part := _LATER_PART.fullmatch(name)) and f"{part[1]}1" in listed:
+                unused[Path(parent, name)] = "another part of the task; name that folder to use it"
+            elif Path(parent, name).resolve() not in visited:
+                folders.append(name)
+        for path in (Path(parent, name) for name in sorted(names)):
+            if path.name.startswith(".") or _COMPANIONS.fullmatch(path.name):
+                continue
+            if _NOT_TABLES.fullmatch(path.name):
+                unused[path] = "not a table, by its name"
+            elif not path.is_file():
+                unused[path] = "a broken link, or no ordinary file"
+            else:
+                yield path
 
 
-def _grouped(files: Iterable[Path], reading: Reading) -> list[Dataset]:
-    splits: dict[str, dict[str, dict[str, Path]]] = defaultdict(dict)  # language, size, role
+def _grouped(files: Iterable[Path], reading: Reading, unused: _Unused) -> list[Dataset]:
+    splits: dict[str, dict[str, Path]] = defaultdict(dict)  # by data set and role
+    pairs: dict[str, dict[str, Path]] = defaultdict(dict)
     unsplit: dict[str, list[Path]] = defaultdict(list)
     for path in files:
-        name, role = _parse(path), _role(path, reading)
-        if role in ("raw", "other"):
-            unsplit[name.language + name.size].append(path)
-        elif role != "unused":
-            _assign(splits[name.language].setdefault(name.size, {}), role, path)
-    datasets = []
-    for language, sizes in splits.items():
-        common = sizes.get("", {})
-        for size, own in sizes.items():
-            if size or "train" in own or len(sizes) == 1:
-                shared = {role: path for role, path in common.items() if role != "train"}
-                datasets.append(_dataset(language + size, language, shared | own))
+        name, role = parse_name(path), _role(path, reading)
+        pair = _PAIR.fullmatch(name_as_text(path.absolute().parent.name))
+        if not name.is_split:
+            unsplit[name.dataset].append(path)
+        elif pair and name.language == pair[2]:
+            _assign(pairs[pair[0]], role, path, unused)
+        elif pair and name.language == pair[1] and role == "train":
+            _assign(pairs[pair[0]], "transfer", path, unused)
+        else:
+            _assign(splits[name.dataset], role, path, unused)
+    datasets = list(_sized(splits))
+    for title, own in pairs.items():
+        source, _, language = title.rpartition("--")
+        datasets.append(replace(_dataset(title, language, own), condition="", transfer_language=source))
+    taken = {title for dataset in datasets for title in (dataset.name, dataset.language)}
     for title, paths in unsplit.items():
-        if title not in splits and (raw := _raw_files(paths, reading)):
+        if title in taken:
+            unused |= dict.fromkeys(paths, "not read, as it lies beside splits and is named as none of them")
+        elif raw := _raw_files(paths, reading, unused):
             datasets.append(_dataset(title, language_of(raw[0]), {}, raw))
     return sorted(datasets, key=lambda dataset: dataset.name)
 
 
-def _assign(files: dict[str, Path], role: str, path: Path) -> None:
+def _sized(splits: dict[str, dict[str, Path]]) -> Iterator[Dataset]:
+    """`x_small.train` takes the dev and test of x. A number in x's own name is then no size."""
+    shared = {shorter for name in splits for shorter in without_sizes(name)}
+    for name, own in splits.items():
+        if name in shared and "train" not in own:
+            continue
+        present = [shorter for shorter in without_sizes(name) if shorter in splits]
+        inherited = {role: path for shorter in reversed(present) for role, path in splits[shorter].items()}
+        inherited.pop("train", None)
+        if present:
+            language = present[-1]
+        else:
+            language = name if name in shared else next(iter(without_sizes(name)), name)
+        yield _dataset(name, language, inherited | own)
+
+
+def _assign(files: dict[str, Path], role: str, path: Path, unused: _Unused) -> None:
     earlier = files.setdefault(role, path)
-    if earlier == path or filecmp.cmp(earlier, path, shallow=False):
+    if earlier == path:
         return
-    named_gold = [
-        file for file in (earlier, path) if _parse(file).role == "gold" or file.parent.name in _GOLD_FOLDERS
-    ]
-    if role != "gold" or len(named_gold) != 1:
-        raise ReinflectError(
-            f"is a second {role} file beside {earlier}. Name a folder that holds only one", path
+    if not filecmp.cmp(earlier, path, shallow=False):
+        wrong = (
+            f"is a second {role.replace('_', ' ')} file beside {earlier}. Name a folder that holds only one"
         )
-    files[role] = named_gold[0]
-
-
-def _in_folder(folder: Path, reading: Reading) -> list[Dataset]:
-    return [_with_gold(dataset) for dataset in _grouped(table_files(folder), reading)]
+        raise ReinflectError(wrong, path)
+    unused[path] = "an exact copy of a file that is read"
 
 
 def _with_gold(dataset: Dataset) -> Dataset:
-    """Given one phase's folder of a task, the answers lie beside it."""
+    """Given one folder of a task, the answers lie where the task's layout has them."""
     if dataset.gold is not None or dataset.covered is None:
         return dataset
     covered = dataset.covered.resolve()
-    name = covered.name.replace("-covered-", "-uncovered-")
-    for above, place in itertools.product(
-        covered.parents[1:3], ("ground-truth", "GOLD-TEST", "answers/task1")
-    ):
-        if (above / place / name).is_file():
-            return replace(dataset, gold=above / place / name)
+    for task in TASKS.values():
+        folder = PurePosixPath(task.dev).parent
+        if "{folder}" in task.gold or ("{" not in str(folder) and folder.name != covered.parent.name):
+            continue
+        gold = PurePosixPath(task.gold.format(code=dataset.language))
+        for above in covered.parents[1:3]:
+            for path in (above / gold, above.joinpath(*gold.parts[-2:])):
+                if path.is_file() and path.parent != covered.parent:
+                    return replace(dataset, gold=path)
     return dataset
 
 
-def _raw_files(paths: list[Path], reading: Reading) -> tuple[Path, ...]:
+def _raw_files(paths: list[Path], reading: Reading, unused: _Unused) -> tuple[Path, ...]:
     """`x.1` and `x.2` are one language; `x.args` beside `x` is another annotation of the same forms."""
-    main = next((path for path in paths if _parse(path).role == "raw"), None)
-    kept = []
+    has_main = any(parse_name(path).role == "raw" for path in paths)
     for path in paths:
         try:
             peek(path, reading)
         except NotInflections as error:
-            log.info("skipped %s", error)
-            continue
+            unused[path] = "it " + str(error).removeprefix(f"{path}: ")
         except ReinflectError:
             if not _seems_data(path):  # otherwise whoever reads it will say what is wrong
-                log.info("skipped %s: it is not a table of lemma, form and tags", path)
-                continue
-        if main is not None and _parse(path).role == "other":
-            log.info("skipped %s: it accompanies %s", path, main.name)
-        else:
-            kept.append(path)
-    return tuple(kept)
+                unused[path] = "not a table of lemma, form and tags"
+        if has_main and parse_name(path).role == "other":
+            unused.setdefault(path, "it only accompanies the language's main file")
+    return tuple(path for path in paths if path not in unused)
 
 
 def _seems_data(path: Path) -> bool:
@@ -267,14 +292,30 @@ def _dataset(name: str, language: str, files: dict[str, Path], raw: tuple[Path, 
     phase = family = None
     for path in files.values():
         for depth, folder in enumerate(path.resolve().parents[:2]):
-            if found := re.fullmatch("(development|surprise)[-_]languages", folder.name.lower()):
+            if found := _PHASE_FOLDER.fullmatch(folder.name.lower()):
                 phase, family = found[1], path.resolve().parent.name if depth else None
     return Dataset(
         name,
         language,
+        train=files.get("train"),
+        dev=files.get("dev"),
+        gold=files.get("gold"),
+        covered=files.get("covered"),
         raw=raw,
         phase=phase,
         family=family,
         condition=name.removeprefix(language)[1:],
-        **files,
+        covered_dev=files.get("covered_dev"),
+        completion=_is_completion(language, files),
+        transfer=files.get("transfer"),
     )
+
+
+def _is_completion(language: str, files: dict[str, Path]) -> bool:
+    """Whether a file is named, or placed, as only a task of paradigm completion has it."""
+    for task in (task for task in TASKS.values() if task.completion):
+        dev = PurePosixPath(task.dev.format(code=language))
+        for path in files.values():
+            if path.name == dev.name or path.absolute().parent.name == dev.parent.name:
+                return "covered" in files or "covered_dev" in files
+    return False
