@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from reinflect.corpus.left_out import LeftOut
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, read_versioned_json
 
@@ -13,6 +14,22 @@ Paths = PathLike | Sequence[PathLike]
 
 def as_paths(paths: Paths) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+def files_left_out(given: Paths, used: Iterable[Path], why: str) -> list[LeftOut]:
+    """What the `given` folders hold beside the `used` files. Hidden files and READMEs do not count."""
+    taken = {path.resolve() for path in used}
+    return [
+        LeftOut(str(path), why)
+        for folder in dict.fromkeys(as_paths(given))
+        if folder.is_dir()
+        for path in sorted(folder.iterdir())
+        if path.resolve() not in taken and not is_incidental(path)
+    ]
+
+
+def is_incidental(path: Path) -> bool:
+    return path.name.lower().startswith((".", "readme", "licen"))
 
 
 def first_release_files(

@@ -1,15 +1,16 @@
 """`reinflect markers`: spatial relation markers from verse-aligned translations."""
 
 import json
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reinflect.cli.options import Encoding, Force, Json
+from reinflect.cli.options import Encoding, Force, Json, Output
+from reinflect.cli.output import claim, emit
 from reinflect.errors import require_extra
+from reinflect.files import name_as_text, refuse_overwrite, write_text
 
 if TYPE_CHECKING:
     from reinflect.adpositions.markers.extraction import Extraction
@@ -27,22 +28,18 @@ Seeds = Annotated[
 ]
 SeedType = Annotated[str, typer.Option(help="How seeds are grouped: prp, dte, rel, dte&rel or all.")]
 Segmentation = Annotated[str, typer.Option(help="vorm, morfessor, none, or a file of segmented words.")]
-Output = Annotated[Path | None, typer.Option("--out", "-o", help="Default: standard output.")]
 
 
-def _start(out: Path | None = None, force: bool = False, *inputs: str | os.PathLike[str] | None) -> None:
-    """Fail before any work is done if the extra is missing or the output is in the way."""
-    from reinflect.files import refuse_overwrite
-
+def _require_extra() -> None:
     require_extra("adpositions", "scipy", "regex", "conllu", "morfessor", "flatcat")
-    if out is not None:
-        refuse_overwrite(out, force, filter(None, inputs))
 
 
 def _print_json(content: dict[str, object]) -> None:
     from reinflect.adpositions.markers import FORMAT_VERSION
 
-    print(json.dumps({"format_version": FORMAT_VERSION, **content}, ensure_ascii=False, indent=1))
+    print(
+        name_as_text(json.dumps({"format_version": FORMAT_VERSION, **content}, ensure_ascii=False, indent=1))
+    )
 
 
 @app.command()
@@ -54,14 +51,16 @@ def seeds(
     force: Force = False,
 ) -> None:
     """Write the table of seeds, to correct or to annotate."""
-    _start(out, force, english, seeds)
+    _require_extra()
     from reinflect.adpositions.markers.seed_files import load_seeds
     from reinflect.adpositions.markers.seeds import seed_table
     from reinflect.adpositions.markers.texts import read_verses
-    from reinflect.cli.output import emit
+    from reinflect.corpus.left_out import announce
 
-    table = seed_table(load_seeds(read_verses(english, encoding), seeds, encoding))
-    emit(table, out, header=True)
+    claim(out, force, *filter(None, (english, seeds)))
+    chosen, left_out = load_seeds(read_verses(english, encoding), seeds, encoding)
+    announce(left_out)
+    emit(seed_table(chosen), out, header=True)
 
 
 @app.command()
@@ -82,7 +81,7 @@ def extract(
     merge: Annotated[bool, typer.Option(help="Merge allomorphs.")] = True,
     layer: Annotated[bool, typer.Option(help="Drop the markers that fit in neither layer.")] = False,
     out: Annotated[
-        Path | None, typer.Option("--out", "-o", help="Write each seed's markers: .tsv or .xlsx.")
+        Path | None, typer.Option("--out", "-o", help="Write each seed's markers: .tsv, .csv or .xlsx.")
     ] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Languages at once. Default: one a core.")] = None,
     as_json: Json = False,
@@ -90,11 +89,11 @@ def extract(
     force: Force = False,
 ) -> None:
     """Find each language's markers, or a zero, for every English seed."""
-    _start()
+    _require_extra()
     import pandas as pd
 
     from reinflect.adpositions.markers import extraction
-    from reinflect.corpus.tables.sheets import check_table_name, write_table
+    from reinflect.corpus.left_out import as_json as left_out_as_json
     from reinflect.processes import cores
 
     settings = extraction.ExtractionOptions(
@@ -106,20 +105,25 @@ def extract(
         alignments=alignments,
         encoding=encoding,
     )
+    if as_json and str(out) == "-":
+        raise typer.BadParameter("only one of --json and --out - can have standard output")
     paths = extraction.find_targets(english, targets)
+    claim(out, force, *map(Path, filter(None, (english, seeds, *paths, *settings.files))))
+    results = extraction.extract(english, targets, seeds, settings, jobs or cores())
     if out is not None:
-        check_table_name(out)
-        _start(out, force, english, seeds, *paths, *settings.files)
-    results = extraction.extract(english, paths, seeds, settings, jobs or cores())
-    if out is not None:
-        write_table(pd.concat([result.tokens for result in results]), out)
+        emit(pd.concat([result.tokens for result in results]), out, header=True)
+    if str(out) == "-":
+        return
     if not as_json:
         for result in results:
             _print_markers(result)
     elif paths == targets and len(paths) == 1:
         _print_json(results[0].summary())
     else:
-        _print_json({"languages": {result.language: result.summary() for result in results}})
+        left_out = left_out_as_json(entry for result in results for entry in result.left_out)
+        _print_json(
+            {"languages": {result.language: result.summary() for result in results}, "left_out": left_out}
+        )
 
 
 def _print_markers(result: "Extraction") -> None:
@@ -156,16 +160,20 @@ def bitext(
     force: Force = False,
 ) -> None:
     """Write a word aligner's input, as `english ||| target` lines."""
-    _start()
+    _require_extra()
     from reinflect.adpositions.markers.extraction import ExtractionOptions, format_bitext
     from reinflect.adpositions.markers.seed_files import load_seeds
     from reinflect.adpositions.markers.texts import read_verses
-    from reinflect.files import write_text
+    from reinflect.corpus.left_out import announce
 
     settings = ExtractionOptions(segmentation=segmentation, seed_type=seed_type, encoding=encoding)
-    _start(out, force, english, target, seeds, *settings.files)
+    out = None if str(out) == "-" else out
+    if out is not None:
+        refuse_overwrite(out, force, filter(None, (english, target, seeds, *settings.files)))
     text = read_verses(english, encoding)
-    lines = format_bitext(text, read_verses(target, encoding), load_seeds(text, seeds, encoding), settings)
+    chosen, left_out = load_seeds(text, seeds, encoding)
+    announce(left_out)
+    lines = format_bitext(text, read_verses(target, encoding), chosen, settings)
     if out is None:
         sys.stdout.write(lines)
     else:
@@ -180,7 +188,7 @@ def evaluate(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score extracted markers and zeros against annotated ones."""
-    _start()
+    _require_extra()
     from reinflect.adpositions.markers import evaluation
     from reinflect.report.tables import print_table
 
@@ -203,7 +211,7 @@ def map_(
     force: Force = False,
 ) -> None:
     """Compare languages: a token table, a PCA plot, and rates of zero marking."""
-    _start()
+    _require_extra()
     from reinflect.adpositions.markers.mapping import MAP_FILES, map_folder, map_markers, write_map
     from reinflect.progress import log
     from reinflect.report.tables import Table, print_table

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from reinflect.adpositions.markers.sheets import Source
 from reinflect.adpositions.markers.tokens import NO_GROUND, NO_VERSE, ZERO, markers_in, read_tokens, with_keys
+from reinflect.corpus.left_out import LeftOut, announce, as_json
+from reinflect.corpus.tables.grid import Source
 from reinflect.errors import ReinflectError
 from reinflect.progress import log
 from reinflect.report.tables import Cell, Figure, Table
@@ -43,6 +44,7 @@ class LanguageScore:
 @dataclass(frozen=True)
 class MarkerEvaluation:
     languages: dict[str, LanguageScore]
+    left_out: Sequence[LeftOut] = ()
 
     def mean(self, task: str, measure: str) -> float | None:
         """The mean over the languages for which the figure is defined."""
@@ -55,7 +57,8 @@ class MarkerEvaluation:
             task: {measure: self.mean(task, measure) for measure in ("precision", "recall", "f1")}
             for task in ("markers", "zeros")
         }
-        return {**means, "languages": {name: asdict(score) for name, score in self.languages.items()}}
+        languages = {name: asdict(score) for name, score in self.languages.items()}
+        return {**means, "languages": languages, "left_out": as_json(self.left_out)}
 
 
 def best_mapping(gold: Sequence[Sequence[str]], extracted: Sequence[Sequence[str]]) -> dict[str, str]:
@@ -109,7 +112,9 @@ def score_cells(gold: Sequence[str], extracted: Sequence[str | None]) -> Languag
 @check_arguments
 def evaluate(gold: Source, predictions: Source, encoding: str = "utf-8") -> MarkerEvaluation:
     """Score a token table on the seeds of `gold`. With one language each, their names need not match."""
-    truth, guess = with_keys([read_tokens(gold, encoding), read_tokens(predictions, encoding)])
+    (truth, of_gold), (guess, of_predictions) = (read_tokens(each, encoding) for each in (gold, predictions))
+    truth, guess = with_keys([truth, guess])
+    left_out = of_gold + of_predictions
     if truth["language"].nunique() == guess["language"].nunique() == 1:
         truth = truth.assign(language=guess["language"].iloc[0])
     guesses = {
@@ -135,7 +140,11 @@ def evaluate(gold: Source, predictions: Source, encoding: str = "utf-8") -> Mark
                 *(source, len(lacking), language, lacking[0]),
             )
         scores[language] = score_cells(rows["markers"].tolist(), cells)
-    return MarkerEvaluation(scores)
+        if unscored := len(guesses[language]) - len(cells) + len(lacking):
+            left_out.append(LeftOut(f"{unscored:,} extracted seeds of {language}", "they are not annotated"))
+    left_out += [LeftOut(name, "the gold lacks this language") for name in guesses if name not in scores]
+    announce(left_out)
+    return MarkerEvaluation(scores, left_out)
 
 
 def score_table(

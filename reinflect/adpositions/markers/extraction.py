@@ -3,14 +3,14 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import pandas as pd
 
-from reinflect.adpositions.folders import Paths, as_paths
+from reinflect.adpositions.folders import Paths, as_paths, files_left_out, is_incidental
 from reinflect.adpositions.markers import baselines
 from reinflect.adpositions.markers.equivalents import Translator
 from reinflect.adpositions.markers.postprocessing import (
@@ -23,10 +23,11 @@ from reinflect.adpositions.markers.ruimte import Findings, run_ruimte
 from reinflect.adpositions.markers.seed_files import load_seeds
 from reinflect.adpositions.markers.seeds import SEED_TYPES, Seed, group_names, seed_table
 from reinflect.adpositions.markers.segments import Segmentation, read_segmentation
-from reinflect.adpositions.markers.sheets import Source
 from reinflect.adpositions.markers.texts import Bitext, Text, name_of, pair, read_verses
 from reinflect.adpositions.markers.tokens import NO_GROUND, NO_VERSE, ZERO
 from reinflect.adpositions.markers.vorm import segment_with_vorm
+from reinflect.corpus.left_out import LeftOut, announce, as_json
+from reinflect.corpus.tables.grid import Source
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.processes import parallel_map
@@ -73,6 +74,7 @@ class Extraction:
     language: str
     markers: pd.DataFrame  # marker, count, allomorphs, layer; commonest first
     tokens: pd.DataFrame  # the token table: a row a seed
+    left_out: list[LeftOut]
 
     def count(self, cell: str) -> int:
         return int((self.tokens["markers"] == cell).sum())
@@ -86,6 +88,7 @@ class Extraction:
             "no_ground": self.count(NO_GROUND),
             "no_verse": self.count(NO_VERSE),
             "markers": self.markers.to_dict("records"),
+            "left_out": as_json(self.left_out),
         }
 
 
@@ -103,12 +106,15 @@ def extract(
     if len(paths) > 1 and settings.files:
         raise ReinflectError("belongs to one language, so give one translation with it", settings.files[0])
     text = read_verses(english, settings.encoding)
-    work = partial(_extract_file, text, load_seeds(text, seeds, settings.encoding), settings)
+    chosen, left_out = load_seeds(text, seeds, settings.encoding)
+    left_out += files_left_out(targets, [*paths, Path(english)], "translations are .tsv or .txt files")
+    announce(left_out)
     extractions = []
     with progress("Extracting markers", len(paths)) as update:
-        for extraction in parallel_map(work, paths, jobs):
-            extractions.append(extraction)
+        for extraction in parallel_map(partial(_extract_file, text, chosen, settings), paths, jobs):
+            announce(extraction.left_out)
             _note_gaps(extraction)
+            extractions.append(replace(extraction, left_out=left_out + extraction.left_out))
             update(len(extractions), extraction.language)
     return extractions
 
@@ -123,7 +129,7 @@ def find_targets(english: PathLike, targets: Paths) -> list[Path]:
             path
             for path in sorted(target.iterdir())
             if {".tsv", ".txt"} & set(path.suffixes)
-            and not path.name.lower().startswith((".", "readme", "licen"))
+            and not is_incidental(path)
             and path.resolve() != Path(english).resolve()
         ]
         if not inside:
@@ -165,33 +171,51 @@ def _extract_file(
 
 def _segment(
     settings: ExtractionOptions, bitext: Bitext, translator: Translator | None = None
-) -> Segmentation:
+) -> tuple[Segmentation, list[LeftOut]]:
     if settings.segmentation == "none":
-        return {}
+        return {}, []
     if settings.segmentation == "vorm":
-        return segment_with_vorm(translator or Translator(bitext))
+        return segment_with_vorm(translator or Translator(bitext)), []
     if settings.segmentation == "morfessor":
         from reinflect.adpositions.markers.flatcat import segment_with_morfessor
 
-        return segment_with_morfessor(bitext.target.vocabulary)
-    segmentation = read_segmentation(settings.segmentation, settings.encoding)
+        return segment_with_morfessor(bitext.target.vocabulary), []
+    segmentation, left_out = read_segmentation(settings.segmentation, settings.encoding)
     if segmentation.keys().isdisjoint(bitext.target.vocabulary):
         raise ReinflectError(
             "segments no word of the translation. Write each word, a tab, and its morphs",
             settings.segmentation,
         )
-    return segmentation
+    return segmentation, left_out
 
 
-def _find(english: Text, bitext: Bitext, seeds: Sequence[Seed], settings: ExtractionOptions) -> Findings:
+def _find(
+    english: Text, bitext: Bitext, seeds: Sequence[Seed], settings: ExtractionOptions
+) -> tuple[Findings, list[LeftOut]]:
     names = group_names(seeds, settings.seed_type)
-    if settings.alignments is not None:
-        return baselines.aligned(seeds, names, bitext, _segment(settings, bitext), settings.alignments)
     if settings.method.startswith("conceptualizer"):
-        return baselines.conceptualizer(seeds, names, bitext, bare=settings.method.endswith("bare"))
+        findings = baselines.conceptualizer(seeds, names, bitext, bare=settings.method.endswith("bare"))
+        if settings.segmentation in ("vorm", "none"):
+            return findings, []
+        return findings, [LeftOut("`segmentation`", "Conceptualizer searches strings of letters")]
+    if settings.alignments is not None:
+        segmentation, left_out = _segment(settings, bitext)
+        return baselines.aligned(seeds, names, bitext, segmentation, settings.alignments), left_out
     translator = Translator(bitext)
-    findings = run_ruimte(seeds, names, english, translator, _segment(settings, bitext, translator))
-    return baselines.most_frequent(findings, seeds, bitext) if settings.method == "frequent" else findings
+    segmentation, left_out = _segment(settings, bitext, translator)
+    findings = run_ruimte(seeds, names, english, translator, segmentation)
+    if settings.method == "frequent":
+        findings = baselines.most_frequent(findings, seeds, bitext)
+    return findings, left_out
+
+
+def _unpaired(target: Text, bitext: Bitext) -> list[LeftOut]:
+    """What of a translation is not in the bitext."""
+    alone = [reference for reference in target.verses if reference not in bitext.row]
+    if not alone:
+        return list(target.left_out)
+    what = f"{len(alone):,} verse(s) of {target.name}, such as {alone[0]}"
+    return [*target.left_out, LeftOut(what, "the English has no such reference")]
 
 
 def extract_from(
@@ -201,7 +225,7 @@ def extract_from(
     bitext = pair(english, target)
     if not any(seed.ref in bitext.row for seed in seeds):
         raise ReinflectError("has none of the verses that the seeds are in", target.path)
-    findings = _find(english, bitext, seeds, settings)
+    findings, left_out = _find(english, bitext, seeds, settings)
     allomorphs = {marker: [marker] for marker in seeds_by_marker(findings)}
     if settings.merge:
         allomorphs = find_allomorphs(findings, seeds, settings.seed_type, bitext.stems)
@@ -224,12 +248,14 @@ def extract_from(
     ]
     tokens = seed_table(seeds).join(pd.DataFrame(cells, columns=["translation", "markers"]))
     tokens.insert(0, "language", target.name)
-    return Extraction(target.name, markers, tokens)
+    return Extraction(target.name, markers, tokens, _unpaired(target, bitext) + left_out)
 
 
 def format_bitext(english: Text, target: Text, seeds: Sequence[Seed], settings: ExtractionOptions) -> str:
     """An aligner's input: `english ||| target`, with a line for each shared verse."""
     bitext = pair(english, target)
     names = group_names(seeds, settings.seed_type)
-    sides = baselines.aligner_input(seeds, names, bitext, _segment(settings, bitext))
+    segmentation, left_out = _segment(settings, bitext)
+    announce(_unpaired(target, bitext) + left_out)
+    sides = baselines.aligner_input(seeds, names, bitext, segmentation)
     return "".join(f"{' '.join(ours)} ||| {' '.join(theirs)}\n" for ours, theirs in zip(*sides, strict=True))

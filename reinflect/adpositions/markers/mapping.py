@@ -15,13 +15,14 @@ from scipy.stats import ttest_ind
 from reinflect.adpositions.folders import first_release_files
 from reinflect.adpositions.markers import FORMAT_VERSION
 from reinflect.adpositions.markers.pca import bernoulli_pca
-from reinflect.adpositions.markers.sheets import Source
 from reinflect.adpositions.markers.tokens import FEATURES, NO_GROUND, NO_VERSE, ZERO, read_tokens, with_keys
-from reinflect.corpus.tables.sheets import write_table
+from reinflect.corpus.left_out import LeftOut, announce, as_json
+from reinflect.corpus.tables.grid import Source
+from reinflect.corpus.tables.writer import write_table
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, write_json
 from reinflect.outputs import OutputFolder
-from reinflect.progress import log, printable
+from reinflect.progress import printable
 from reinflect.report.figures import paper_style, save_figure
 from reinflect.report.palette import COLOURS, GREY
 from reinflect.scoring.statistics import holm
@@ -43,6 +44,7 @@ class MarkerMap:
     cells: pd.DataFrame  # the same rows, and a column of markers for each language
     zeros: pd.DataFrame  # a row a dynamicity: n, and the mean, median, q1 and q3 of zero_percent
     comparisons: pd.DataFrame  # a, b, and the Holm-adjusted p of a t-test between two dynamicities
+    left_out: list[LeftOut]
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -51,12 +53,15 @@ class MarkerMap:
             "languages": list(self.cells.columns),
             "zeros": self.zeros.to_dict("records"),
             "comparisons": self.comparisons.to_dict("records"),
+            "left_out": as_json(self.left_out),
         }
 
 
 def map_markers(tables: Sequence[Source], encoding: str = "utf-8") -> MarkerMap:
     """Compare the languages of some token tables that were extracted with the same seeds."""
-    (tokens,) = with_keys([pd.concat([read_tokens(table, encoding) for table in tables], ignore_index=True)])
+    read = [read_tokens(table, encoding) for table in tables]
+    (tokens,) = with_keys([pd.concat([table for table, _ in read], ignore_index=True)])
+    left_out = [entry for _, entries in read for entry in entries]
     seeds = tokens.drop_duplicates("key").set_index("key")[_SEED_COLUMNS]
     cells = (
         tokens.pivot(index="key", columns="language", values="markers").reindex(seeds.index).fillna(NO_VERSE)
@@ -65,9 +70,11 @@ def map_markers(tables: Sequence[Source], encoding: str = "utf-8") -> MarkerMap:
     unknown = unknown[unknown.mean(axis=1) <= _MAX_UNKNOWN]
     unknown = unknown.loc[:, unknown.mean() <= _MAX_UNKNOWN]
     unknown = unknown[~unknown.all(axis=1)]
-    if unknown.shape != cells.shape:
-        dropped = len(cells) - len(unknown), cells.shape[1] - unknown.shape[1]
-        log.info("Left out %d seeds and %d languages, where most ground nouns were not found", *dropped)
+    lost = [language for language in cells if language not in unknown]
+    if len(unknown) < len(cells):
+        lost.append(f"{len(cells) - len(unknown):,} seeds")
+    left_out += [LeftOut(what, "most of the ground nouns were not found") for what in lost]
+    announce(left_out)
     cells = cells.loc[unknown.index, unknown.columns]
     features = [_indicators(cells[language]) for language in cells]
     if len(cells) < 3 or not any(table.size for table in features):
@@ -79,7 +86,9 @@ def map_markers(tables: Sequence[Source], encoding: str = "utf-8") -> MarkerMap:
         pc1=points[:, 0],
         pc2=points[:, 1],
     )
-    return MarkerMap(seeds.reset_index(drop=True), cells.reset_index(drop=True), *_zero_rates(seeds))
+    return MarkerMap(
+        seeds.reset_index(drop=True), cells.reset_index(drop=True), *_zero_rates(seeds), left_out
+    )
 
 
 def _indicators(cells: pd.Series) -> np.ndarray:

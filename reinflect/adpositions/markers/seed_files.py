@@ -9,15 +9,16 @@ from pathlib import Path
 
 import pandas as pd
 
+from reinflect.adpositions.markers.columns import SEED_TITLES, read_columns, read_position
 from reinflect.adpositions.markers.english import ground_of
 from reinflect.adpositions.markers.lexicon import PREPOSITIONS, singular
 from reinflect.adpositions.markers.seeds import Seed, automatic_seed, derive_seeds
-from reinflect.adpositions.markers.sheets import Source, read_position, read_sheet
 from reinflect.adpositions.markers.texts import Text, Verse, clean_reference, split_verse
 from reinflect.adpositions.supersenses import conllulex
+from reinflect.corpus.left_out import LeftOut
+from reinflect.corpus.tables.grid import Source
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
-from reinflect.progress import log
 
 _DYNAMICITIES = {
     "": "",
@@ -35,16 +36,18 @@ _SPATIAL_ROLES = {"p.Locus": "static", "p.Goal": "goal", "p.Source": "source"}
 _FARTHEST_GROUND = 10
 
 
-def load_seeds(text: Text, source: Source | None = None, encoding: str = "utf-8") -> list[Seed]:
+def load_seeds(
+    text: Text, source: Source | None = None, encoding: str = "utf-8"
+) -> tuple[list[Seed], list[LeftOut]]:
     """The seeds of a table or a CoNLL-U-Lex file, in the text's order; without one, automatic seeds."""
     if source is None:
-        return derive_seeds(text)
-    if not isinstance(source, pd.DataFrame) and ".conllu" in Path(source).name.lower():
-        seeds = _tagged_seeds(text, source, encoding)
+        seeds, left_out = derive_seeds(text), []
+    elif not isinstance(source, pd.DataFrame) and ".conllu" in Path(source).name.lower():
+        seeds, left_out = _tagged_seeds(text, source, encoding)
     else:
-        seeds = _table_seeds(text, source, encoding)
+        seeds, left_out = _table_seeds(text, source, encoding)
     order = {reference: index for index, reference in enumerate(text.verses)}
-    return sorted(seeds, key=lambda seed: (order[seed.ref], seed.position))
+    return sorted(seeds, key=lambda seed: (order[seed.ref], seed.position)), [*text.left_out, *left_out]
 
 
 def _phrases(verse: Verse, preposition: tuple[str, ...], noun: str) -> Iterator[tuple[int, int]]:
@@ -63,46 +66,49 @@ def _phrases(verse: Verse, preposition: tuple[str, ...], noun: str) -> Iterator[
     yield from (phrase[1:] for phrase in plain or sorted(found, key=lambda phrase: phrase[2] - phrase[1]))
 
 
-def _table_seeds(text: Text, source: Source, encoding: str) -> list[Seed]:
-    sheet = read_sheet(source, ("preposition", "ground"), encoding)
+def _table_seeds(text: Text, source: Source, encoding: str) -> tuple[list[Seed], list[LeftOut]]:
+    table = read_columns(source, SEED_TITLES, ("preposition", "ground"), encoding)
     verses_with = defaultdict(set)
-    for reference, verse in text.verses.items() if "ref" not in sheet.columns else ():
+    for reference, verse in text.verses.items() if "ref" not in table.columns else ():
         for word in verse.words:
             verses_with[singular(word)].add(reference)
     seeds: dict[tuple[str, int], Seed] = {}
-    repeated = 0
-    for line, row in sheet.rows:
-        seed = _row_seed(row, sheet.name, line)
+    left_out = list(table.left_out)
+    for line, row in table.rows:
+        seed = _row_seed(row, table.name, line)
         preposition = tuple(seed.preposition.split())
-        if "ref" not in sheet.columns:
+        if "ref" not in table.columns:
+            before = len(seeds)
             for reference in verses_with[singular(seed.ground)]:
                 verse = text.verses[reference]
                 for at, ground in _phrases(verse, preposition, seed.ground):
                     if ground_of(verse, at + len(preposition) - 1) == ground:
                         seeds.setdefault((reference, at), _placed(seed, reference, at, ground))
+            if len(seeds) == before:
+                left_out.append(
+                    LeftOut(f"{table.name}, line {line}", "its phrase is repeated, or not in the text")
+                )
             continue
         if seed.ref not in text.verses:
-            raise ReinflectError(f"the reference '{seed.ref}' is not in {text.path}", sheet.name, line)
+            raise ReinflectError(f"the reference '{seed.ref}' is not in {text.path}", table.name, line)
         places = _places(seed, text.verses[seed.ref])
         if not places:
             where = f" at word {seed.position}" if seed.position else ""
             raise ReinflectError(
                 f"{seed.ref} has no '{seed.preposition}'{where} with '{seed.ground}' after it. "
                 f"Spell both as {text.path} does, and count words without the punctuation",
-                sheet.name,
+                table.name,
                 line,
             )
         # Rows that are alike stand for a verse's phrases in turn.
         place = next((place for place in places if (seed.ref, place[0]) not in seeds), None)
         if place is None:
-            repeated += 1
+            left_out.append(LeftOut(f"{table.name}, line {line}", "it repeats an earlier seed"))
         else:
             seeds[seed.ref, place[0]] = _placed(seed, seed.ref, *place)
-    if repeated:
-        log.warning("%s: %s rows repeat an earlier seed, and are left out", sheet.name, f"{repeated:,}")
     if not seeds:
-        raise ReinflectError(f"none of its phrases is in {text.path}", sheet.name)
-    return list(seeds.values())
+        raise ReinflectError(f"none of its phrases is in {text.path}", table.name)
+    return list(seeds.values()), left_out
 
 
 def _places(seed: Seed, verse: Verse) -> list[tuple[int, int]]:
@@ -146,7 +152,7 @@ def _letters(token: str) -> str:
     return "".join(filter(str.isalnum, "".join(split_verse(token).words)))
 
 
-def _tagged_seeds(text: Text, path: PathLike, encoding: str) -> list[Seed]:
+def _tagged_seeds(text: Text, path: PathLike, encoding: str) -> tuple[list[Seed], list[LeftOut]]:
     """Sentences are found in the text by their letters, so they may be cut and tokenised in any way."""
     places = [(reference, at) for reference, verse in text.verses.items() for at in range(len(verse.words))]
     words = ["".join(filter(str.isalnum, word)) for verse in text.verses.values() for word in verse.words]
@@ -172,8 +178,5 @@ def _tagged_seeds(text: Text, path: PathLike, encoding: str) -> list[Seed]:
                 )
     if not seeds:
         raise ReinflectError("has no Locus, Goal or Source adposition with a noun after it", path)
-    if without_noun:
-        log.info(
-            "%s: %s spatial adpositions have no noun after them, and are left out", path, f"{without_noun:,}"
-        )
-    return list(seeds.values())
+    nounless = LeftOut(f"{without_noun:,} spatial adpositions of {path}", "no noun follows them")
+    return list(seeds.values()), [nounless] if without_noun else []

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reinflect.adpositions.markers.texts import clean, lower
+from reinflect.corpus.left_out import LeftOut
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, read_text
 
@@ -33,13 +34,13 @@ def from_morphs(morphs: Sequence[str], stems: Sequence[int]) -> Segments:
     return Segments(tuple(morphs[:first]), "".join(morphs[first:last]), tuple(morphs[last:]))
 
 
-def read_segmentation(path: PathLike, encoding: str = "utf-8") -> Segmentation:
+def read_segmentation(path: PathLike, encoding: str = "utf-8") -> tuple[Segmentation, list[LeftOut]]:
     """Read `word<TAB>morphs` lines, or Morfessor's `count morph + morph` lines."""
-    segmentation = {}
+    segmentation: Segmentation = {}
+    further = []
     for number, line in enumerate(re.split("\r\n|\r|\n", read_text(path, encoding)), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
-        # Further columns, and the other analyses that some tools list after a comma, are passed over.
         first, *others = (cell.strip(' "') for cell in re.split("[\t,;]", clean(line).strip()))
         word, *pieces = [first, *others[0].split()] if others else first.split() or [""]
         if " " in word or not (pieces or others):
@@ -47,9 +48,17 @@ def read_segmentation(path: PathLike, encoding: str = "utf-8") -> Segmentation:
         pieces = [piece for piece in pieces if not _NO_MORPH.fullmatch(piece)]
         morphs, stems = _morphs(sorted(pieces, key=lambda piece: not piece.endswith(")+")))
         if morphs:
-            counted = word.isdecimal()
-            segmentation["".join(morphs) if counted else lower(word)] = from_morphs(morphs, stems)
-    return segmentation
+            spelling, segments = (
+                "".join(morphs) if word.isdecimal() else lower(word),
+                from_morphs(morphs, stems),
+            )
+            # Some tools list a word's other analyses too, after commas or on further lines.
+            if segmentation.setdefault(spelling, segments) != segments or any(others[1:]):
+                further.append(number)
+    if not further:
+        return segmentation, []
+    what = f"the rest of {len(further):,} lines of {path}, from line {further[0]}"
+    return segmentation, [LeftOut(what, "only a word's first analysis is used")]
 
 
 def _morphs(pieces: list[str]) -> tuple[list[str], list[int]]:

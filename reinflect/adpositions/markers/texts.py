@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,8 +12,9 @@ import regex
 from numpy.typing import NDArray
 
 from reinflect.adpositions.markers.stems import Stems
+from reinflect.corpus.left_out import LeftOut
 from reinflect.errors import ReinflectError
-from reinflect.files import PathLike, read_text
+from reinflect.files import PathLike, name_as_text, read_text
 
 Ints = NDArray[np.int64]
 
@@ -54,6 +55,7 @@ class Text:
     path: str
     verses: Mapping[str, Verse]
     numbered: bool = False
+    left_out: Sequence[LeftOut] = ()
 
 
 def lower(word: str) -> str:
@@ -81,7 +83,7 @@ def split_verse(text: str) -> Verse:
 
 
 def name_of(path: PathLike) -> str:
-    return Path(path).name.partition(".")[0]
+    return name_as_text(Path(path).name.partition(".")[0])
 
 
 def read_verses(path: PathLike, encoding: str = "utf-8") -> Text:
@@ -104,9 +106,11 @@ def read_verses(path: PathLike, encoding: str = "utf-8") -> Text:
         rows = [(number, (str(number), line)) for number, line in lines]
     verses: dict[str, Verse] = {}
     first_line: dict[str, int] = {}
+    left_out = []
     for number, cells in rows:
         if cells is None:
-            if not verses:  # a title
+            if not verses:
+                left_out.append(LeftOut(f"{path}, line {number}", "a title above the first verse"))
                 continue
             raise ReinflectError("has no reference. Write each verse as reference, tab, text", path, number)
         reference, verse = clean_reference(cells[0]), _checked(split_verse(cells[1]), path, number)
@@ -121,7 +125,7 @@ def read_verses(path: PathLike, encoding: str = "utf-8") -> Text:
         first_line.setdefault(reference, number)
     if not verses:
         raise ReinflectError("has no verses. Write one a line, as reference, tab, text", path)
-    return Text(name_of(path), str(path), verses, numbered)
+    return Text(name_of(path), str(path), verses, numbered, left_out)
 
 
 def _reference_and_text(line: str) -> tuple[str, str] | None:

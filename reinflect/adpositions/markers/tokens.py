@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from reinflect.adpositions.markers.sheets import Source, read_position, read_sheet
+from reinflect.adpositions.markers.columns import TOKEN_TITLES, read_columns, read_position
 from reinflect.adpositions.markers.texts import clean_reference, lower, name_of
+from reinflect.corpus.left_out import LeftOut
+from reinflect.corpus.tables.grid import Source
 from reinflect.errors import ReinflectError
 
 ZERO, NO_GROUND, NO_VERSE = "∅", "noTEGN", "noVerse"
@@ -37,29 +39,29 @@ def _marker_cell(cell: str, name: str, line: int) -> str:
     return " ".join(markers)
 
 
-def read_tokens(source: Source, encoding: str = "utf-8") -> pd.DataFrame:
+def read_tokens(source: Source, encoding: str = "utf-8") -> tuple[pd.DataFrame, list[LeftOut]]:
     """A token table, with each row's file and line. Without a language column, the file names it."""
-    sheet = read_sheet(source, ("ref", "markers"), encoding)
-    if "position" not in sheet.columns and not {"preposition", "ground"} <= set(sheet.columns):
-        raise ReinflectError("needs a position column, or both preposition and ground", sheet.name)
+    table = read_columns(source, TOKEN_TITLES, ("ref", "markers"), encoding)
+    if "position" not in table.columns and not {"preposition", "ground"} <= set(table.columns):
+        raise ReinflectError("needs a position column, or both preposition and ground", table.name)
     rows = []
-    for line, row in sheet.rows:
+    for line, row in table.rows:
         for column in ("language", "ref", "position"):
-            if column in sheet.columns and not row.get(column):
-                raise ReinflectError(f"has no {column}", sheet.name, line)
+            if column in table.columns and not row.get(column):
+                raise ReinflectError(f"has no {column}", table.name, line)
         rows.append(
             (
-                row.get("language") or name_of(sheet.name),
+                row.get("language") or name_of(table.name),
                 clean_reference(row["ref"]),
-                read_position(row, "position", sheet.name, line) or 0,
+                read_position(row, "position", table.name, line) or 0,
                 *(lower(row.get(column, "")) for column in ("preposition", "ground", *FEATURES)),
-                _marker_cell(row.get("markers", ""), sheet.name, line),
-                sheet.name,
+                _marker_cell(row.get("markers", ""), table.name, line),
+                table.name,
                 line,
             )
         )
     columns = ["language", "ref", "position", "preposition", "ground", *FEATURES, "markers", "file", "line"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=columns), table.left_out
 
 
 def with_keys(tables: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:

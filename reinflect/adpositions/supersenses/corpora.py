@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reinflect.adpositions.folders import Paths, as_paths
+from reinflect.adpositions.folders import Paths, as_paths, files_left_out
 from reinflect.adpositions.supersenses.conllulex import read
 from reinflect.adpositions.supersenses.targets import PREFIX, ROLES, Sentence
+from reinflect.corpus.left_out import LeftOut, announce
 from reinflect.errors import ReinflectError
-from reinflect.files import COMPRESSIONS, PathLike
+from reinflect.files import COMPRESSIONS, PathLike, name_as_text
 from reinflect.progress import log
 from reinflect.validation import check_arguments
 
@@ -38,7 +39,7 @@ def statistics(sentences: Sequence[Sentence]) -> Statistics:
 
 def corpus_name(path: Path) -> str:
     """The file's name up to its first dot."""
-    return path.name.partition(".")[0] or path.name
+    return name_as_text(path.name.partition(".")[0] or path.name)
 
 
 def find_files(paths: Paths, split: str | None = None) -> list[Path]:
@@ -58,6 +59,14 @@ def find_files(paths: Paths, split: str | None = None) -> list[Path]:
         if (first := distinct.setdefault(_uncompressed(path.resolve()), path)) is not path:
             log.warning("%s repeats %s, and counts once", path, first)
     return list(distinct.values())
+
+
+def unread_files(given: Paths, used: Iterable[Path]) -> list[LeftOut]:
+    others = files_left_out(given, used, f"a corpus is named like NAME{SUFFIX}")
+    return [
+        replace(entry, why="another corpus or split") if _is_corpus_file(Path(entry.what)) else entry
+        for entry in others
+    ]
 
 
 def splits_in(path: Path) -> set[str]:
@@ -83,6 +92,7 @@ def read_corpora(paths: Paths, encoding: str = "utf-8", at_least: int = 1) -> di
     If that leaves fewer than `at_least` corpora, each file is one.
     """
     files = find_files(paths)
+    announce(unread_files(paths, files))
     groups = defaultdict(list)
     for file in files:
         groups[file.with_name(corpus_name(file))].append(file)
@@ -96,7 +106,7 @@ def read_corpora(paths: Paths, encoding: str = "utf-8", at_least: int = 1) -> di
 def short_names(paths: Sequence[Path]) -> list[str]:
     """File names without their format, or whole paths where those would not tell the files apart."""
     names = [_uncompressed(path).name.removesuffix(SUFFIX) for path in paths]
-    return names if len(set(names)) == len(names) else [str(path) for path in paths]
+    return list(map(name_as_text, names if len(set(names)) == len(names) else map(str, paths)))
 
 
 def _uncompressed(path: Path) -> Path:

@@ -4,10 +4,10 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from reinflect.adpositions.folders import Paths
+from reinflect.adpositions.folders import Paths, as_paths
 from reinflect.adpositions.supersenses.baseline import fit_baseline
 from reinflect.adpositions.supersenses.conllulex import format_conllulex, read_unlabelled
-from reinflect.adpositions.supersenses.corpora import find_files, read_annotated, short_names
+from reinflect.adpositions.supersenses.corpora import find_files, read_annotated, short_names, unread_files
 from reinflect.adpositions.supersenses.hyperparameters import Hyperparameters
 from reinflect.adpositions.supersenses.span_scores import dev_f1
 from reinflect.adpositions.supersenses.tagger_store import (
@@ -21,6 +21,7 @@ from reinflect.adpositions.supersenses.tagger_store import (
     tagger_folder,
 )
 from reinflect.adpositions.supersenses.targets import Sentence
+from reinflect.corpus.left_out import LeftOut, announce
 from reinflect.errors import ReinflectError, require_extra
 from reinflect.files import (
     PathLike,
@@ -64,6 +65,12 @@ def train(
         raise ReinflectError("training needs `train`, and `dev` to choose the best epoch")
     folder = tagger_folder(out, force, [*train_files, *dev_files, *Path(settings.encoder).glob("*")])
     folder.check([MANIFEST, *(() if baseline else ENCODER_FILES), *([SEARCH_FILE] if search else ())])
+    announce(unread_files([*as_paths(train), *as_paths(dev)], [*train_files, *dev_files]))
+    if baseline:
+        changed = [
+            name for name, value in asdict(settings).items() if value != getattr(Hyperparameters, name)
+        ]
+        announce(LeftOut(f"`{name}`", "the baseline has no encoder to train") for name in changed)
     for both in {file.resolve() for file in train_files} & {file.resolve() for file in dev_files}:
         log.warning("%s is in both `train` and `dev`, so its dev F1 is too high", both)
     sentences = [sentence for file in train_files for sentence in read_annotated(file, encoding)]

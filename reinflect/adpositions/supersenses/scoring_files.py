@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from reinflect.adpositions.folders import Paths
+from reinflect.adpositions.folders import Paths, as_paths
 from reinflect.adpositions.supersenses.conllulex import Block, read_labelled
 from reinflect.adpositions.supersenses.corpora import (
     corpus_name,
@@ -16,9 +16,11 @@ from reinflect.adpositions.supersenses.corpora import (
     read_annotated,
     require_targets,
     splits_in,
+    unread_files,
 )
 from reinflect.adpositions.supersenses.span_scores import Gain, SpanScore, gain, score, tally
 from reinflect.adpositions.supersenses.targets import ROLES, Role, Sentence, clean
+from reinflect.corpus.left_out import LeftOut, announce, as_json
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.progress import log
@@ -50,11 +52,17 @@ class SupersenseScores:
     signature: str
     roles: ByRole  # of all sentences together
     corpora: dict[str, ByRole]
+    left_out: list[LeftOut]
 
     def to_json(self) -> dict[str, Any]:
         corpora = {name: _roles_json(roles) for name, roles in self.corpora.items()}
         several = {"corpora": corpora} if len(corpora) > 1 else {}
-        return {"signature": self.signature, **_roles_json(self.roles), **several}
+        return {
+            "signature": self.signature,
+            **_roles_json(self.roles),
+            **several,
+            "left_out": as_json(self.left_out),
+        }
 
 
 def _roles_json(roles: ByRole) -> dict[str, Any]:
@@ -85,10 +93,11 @@ def evaluate(
     """
     if train and against is None:
         raise ReinflectError("`train` only ranks the labels of a comparison; add `against`, or drop it")
+    given = [*as_paths([gold, predictions, against or gold]), *as_paths(train)]
     if Path(predictions).is_dir() and not Path(gold).is_dir():
         predictions = _partner(Path(gold), predictions)
     files = find_files(predictions)
-    corpora = {}
+    corpora, used = {}, []
     for file in files:
         gold_file = _partner(file, gold)
         if (name := corpus_name(gold_file)) in corpora:
@@ -100,18 +109,20 @@ def evaluate(
         require_targets(sentences, gold_file)
         train_files = find_files(train, "train")
         own_train = [path for path in train_files if corpus_name(path) == name] or train_files
+        other = [] if against is None else [_partner(gold_file, against)]
+        used += [file, gold_file, *other, *own_train]
         corpora[name] = _Corpus(
             sentences,
             _read_matching(file, blocks, gold_file, encoding),
-            []
-            if against is None
-            else _read_matching(_partner(gold_file, against), blocks, gold_file, encoding),
+            _read_matching(other[0], blocks, gold_file, encoding) if other else [],
             [sentence for path in own_train for sentence in read_annotated(path, encoding)],
         )
+    left_out = unread_files(given, used)
+    announce(left_out)
     each = {name: _scores([corpus], seed) for name, corpus in corpora.items()}
     together = _scores(list(corpora.values()), seed) if len(each) > 1 else next(iter(each.values()))
     signature = f"reinflect:{__version__}|spans:bio|bootstrap:{SAMPLES}|seed:{seed}"
-    return SupersenseScores(signature, together, each)
+    return SupersenseScores(signature, together, each, left_out)
 
 
 def _scores(corpora: Sequence[_Corpus], seed: int) -> ByRole:
@@ -141,12 +152,11 @@ def _partner(file: Path, where: PathLike) -> Path:
         raise ReinflectError("does not exist", file)
     name, split = corpus_name(file), splits_in(file) or {"test"}
     same = [path for path in find_files(where) if corpus_name(path) == name]
-    fitting = [path for path in same if splits_in(path) == split] or [
-        path for path in same if not splits_in(path)
-    ]
+    fitting = [path for path in same if (splits_in(path) or {"test"}) == split]
+    fitting = fitting or [path for path in same if not splits_in(path)]
     if len(fitting) != 1:
-        found = "several files" if fitting else "no file"
-        raise ReinflectError(f"has {found} of the corpus and split of {file.name}; name the file", where)
+        found = " and ".join(path.name for path in fitting) or "no file"
+        raise ReinflectError(f"has {found} for the corpus and split of {file.name}; name one file", where)
     return fitting[0]
 
 

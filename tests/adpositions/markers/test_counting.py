@@ -77,7 +77,7 @@ def test_vorms_segments_spell_their_word(vocabulary):
     ],
 )
 def test_other_tools_segmentations_are_read(write, line):
-    assert read_segmentation(write("cuts", line)) == {"unlocked": Segments(("un",), "lock", ("ed",))}
+    assert read_segmentation(write("cuts", line))[0] == {"unlocked": Segments(("un",), "lock", ("ed",))}
 
 
 def test_words_keep_their_marks_and_inner_signs():

@@ -101,3 +101,23 @@ def test_the_map_separates_meanings_and_counts_zeros(cli, corpus, tmp_path):
     assert len(tokens.round(1).drop_duplicates(["pc1", "pc2"])) == 4
     assert (tmp_path / "map/map.png").read_bytes().startswith(b"\x89PNG")
     assert "--force" in cli(*arguments).err
+
+
+def test_a_table_with_extracted_and_annotated_markers_is_not_scored_against_itself(cli, write):
+    both = write("both.tsv", "ref|position|markers|gold", "A 1:1|2|-da|-ye")
+    outcome = cli("markers", "eval", both, table(write, "p.tsv", ["-da"]))
+    assert outcome.status == 1 and '"markers" and "gold"' in outcome.err
+
+
+def test_what_is_not_scored_is_named(cli, write):
+    header = "language|ref|position|markers"
+    gold = write("g.tsv", header, "fin|A 1:1|2|a")
+    found = write("p.tsv", header, "fin|A 1:1|2|a", "fin|A 1:2|2|a", "hun|A 1:1|2|b")
+    left_out = json.loads(cli("markers", "eval", gold, found, "--json").out)["left_out"]
+    assert [entry["what"] for entry in left_out] == ["1 extracted seeds of fin", "hun"]
+
+
+def test_the_map_spares_a_users_file(cli, write, tmp_path):
+    mine = write("map/tokens.tsv", "mine")
+    outcome = cli("markers", "map", table(write, "t.tsv", "abab"), "--out", tmp_path / "map", "--force")
+    assert "did not write it" in outcome.err and mine.read_text() == "mine\n"

@@ -233,3 +233,12 @@ def test_hungarian_has_its_nine_local_cases(real_data):
     pairs = ["ban ben", "ba be", "ból ből", "on en", "ra re", "ról ről", "tól től"]
     assert all(len({case[f"-{form}"] for form in pair.split()}) == 1 for pair in pairs)
     assert len({case[f"-{forms.split()[0]}"] for forms in [*pairs, "nál", "hoz"]}) == 9
+
+
+def test_unread_files_titles_and_verses_are_named(cli, corpus, write, tmp_path):
+    text = write("texts/a.tsv", "My translation", *corpus.lines("suffixing"), "EXO 9:9|mano")
+    other = write("texts/b.docx", "x")
+    outcome = cli("markers", "extract", corpus["english"], tmp_path / "texts", "--json")
+    named = [str(other), f"{text}, line 1", "1 verse(s) of a, such as EXO 9:9"]
+    assert [entry["what"] for entry in json.loads(outcome.out)["left_out"]] == named
+    assert all(what in outcome.err for what in named)

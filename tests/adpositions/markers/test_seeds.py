@@ -23,7 +23,7 @@ def phrases(seeds):
 
 
 def test_automatic_seeds_are_prepositions_with_place_nouns_or_names(text):
-    seeds = load_seeds(text)
+    seeds, _ = load_seeds(text)
     assert phrases(seeds) == [
         ("A 1:1", 3, "in", "house", "static"),
         ("A 1:1", 9, "in", "house", "static"),
@@ -51,7 +51,7 @@ def test_a_typed_table_needs_no_positions(text, write):
         "A 1:1;in;house",
         "A 1:1;in;the old house;locative;",
     )
-    seeds = load_seeds(text, table)
+    seeds, _ = load_seeds(text, table)
     assert phrases(seeds) == [
         ("A 1:1", 3, "in", "house", ""),
         ("A 1:1", 9, "in", "house", "static"),
@@ -61,7 +61,7 @@ def test_a_typed_table_needs_no_positions(text, write):
 
 
 def test_a_table_without_references_names_phrases_wherever_they_are(text, write):
-    seeds = load_seeds(text, write("seeds.tsv", "preposition|ground", "in|house"))
+    seeds, _ = load_seeds(text, write("seeds.tsv", "preposition|ground", "in|house"))
     assert [(seed.ref, seed.position) for seed in seeds] == [("A 1:1", 3), ("A 1:1", 9)]
 
 
@@ -97,7 +97,7 @@ def test_supersenses_give_seeds_however_the_tagger_cut_the_text(text, write):
         *tagged("they put it on the king 's table .", {4: "p.Goal", 7: "p.Possessor"}),
         *tagged("to build houses in peace .", {4: "p.Manner"}),
     )
-    seeds = load_seeds(text, path)
+    seeds, _ = load_seeds(text, path)
     assert phrases(seeds) == [("A 1:2", 4, "out", "boats", "source"), ("A 1:2", 11, "on", "table", "goal")]
     assert {seed.source for seed in seeds} == {"automatic"}
 
@@ -105,3 +105,11 @@ def test_supersenses_give_seeds_however_the_tagger_cut_the_text(text, write):
 def test_supersenses_of_another_text_are_refused(text, write):
     with pytest.raises(ReinflectError, match=r"other.conllulex:1: this sentence is not in"):
         load_seeds(text, write("other.conllulex", *tagged("Fish live in water", {3: "p.Locus"})))
+
+
+def test_a_row_or_a_column_that_gives_no_seed_is_named(text, write):
+    path = write("seeds.tsv", "preposition|ground|remark", "in|house|x", "on|moon|y")
+    assert [entry.what for entry in load_seeds(text, path)[1]] == [
+        f'{path}, column "remark"',
+        f"{path}, line 3",
+    ]

@@ -112,3 +112,19 @@ def test_reports_keep_labels_as_text_and_are_not_overwritten(cli, corpus, tmp_pa
     assert cli(*command).status == 0
     assert "p.&lt;script&gt;" in (tmp_path / "report/report.html").read_text()
     assert "--force" in cli(*command).err
+
+
+def test_a_copy_of_gold_beside_the_predictions_is_not_chosen(cli, corpus, tmp_path):
+    gold = corpus("hi.test.conllulex", "in/A/A")
+    corpus("pred/hi.test.conllulex", "in/A/A")
+    corpus("pred/hi.conllulex", "in/B/B")
+    outcome = cli("supersenses", "eval", gold, tmp_path / "pred")
+    assert outcome.status == 1 and "hi.conllulex and hi.test.conllulex" in outcome.err
+
+
+def test_gold_without_predictions_and_a_misnamed_file_are_named(corpus, tmp_path):
+    for name in ("gold/hi.conllulex", "pred/hi.conllulex"):
+        corpus(name, "in/A/A")
+    unused = [corpus(name, "ni/A/A") for name in ("gold/ja.conllulex", "pred/ja.txt")]
+    left_out = evaluate(tmp_path / "gold", tmp_path / "pred").left_out
+    assert [entry.what for entry in left_out] == list(map(str, unused))
