@@ -1,62 +1,24 @@
 """Take a picture of a report.html with Chromium, as a PNG under 300 kB.
 
-python eval/screenshot.py DIR/report.html docs/report.png [--height 1100] [--only SECTION ...]
+python eval/screenshot.py DIR/report.html docs/report.png [--view '#items?wrong=rules'] [--only SECTION ...]
 """
 
 import argparse
 import io
-import os
-import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import browsers
 from PIL import Image
 
 MOST_BYTES = 300_000
-_OFFLINE = (
-    "--headless",
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-)
+_SHOW_ONLY = """for (const section of document.querySelectorAll("section"))
+    if (!arguments[0].includes(section.id)) section.hidden = true;
+    scrollTo(0, 0);"""
 
 
-def find_chromium() -> str | None:
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    return next(filter(None, map(shutil.which, names)), None)
-
-
-def open_page(html: str, *flags: str) -> str:
-    """What Chromium prints on opening a page with these flags."""
-    chromium = find_chromium()
-    if chromium is None:
-        sys.exit("Chromium is not on PATH. Install it, or name the program in CHROMIUM")
-    as_root = hasattr(os, "geteuid") and os.geteuid() == 0  # it will not start as root with its sandbox
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        page = Path(scratch, "report.html")
-        page.write_text(html, "utf-8")
-        command = [chromium, *_OFFLINE, *["--no-sandbox"] * as_root, f"--user-data-dir={scratch}/profile"]
-        done = subprocess.run([*command, *flags, page.as_uri()], capture_output=True, timeout=120, check=True)
-    return done.stdout.decode()
-
-
-def screenshot(html: str, width: int, height: int) -> bytes:
-    with tempfile.TemporaryDirectory() as scratch:
-        raw = Path(scratch, "page.png")
-        open_page(
-            html,
-            f"--screenshot={raw}",
-            f"--window-size={width},{height}",
-            "--hide-scrollbars",
-            "--disable-lcd-text",
-        )
-        image = Image.open(raw).convert("RGB")
+def small_png(image: Image.Image) -> bytes:
     while True:
         for palette in (image, image.quantize(256, dither=Image.Dither.NONE)):
             stream = io.BytesIO()
@@ -74,12 +36,18 @@ def main() -> None:
     parser.add_argument("picture", type=Path)
     parser.add_argument("--width", type=int, default=1200)
     parser.add_argument("--height", type=int, default=1100)
-    sections = ("leaderboard", "languages", "slices", "groups", "significance", "errors", "browser")
-    parser.add_argument("--only", nargs="+", choices=sections, default=sections, help="the sections to show")
+    parser.add_argument("--view", default="", help="the end of the page's address, from #")
+    parser.add_argument("--only", nargs="+", metavar="SECTION", help="the ids of the sections to show")
     arguments = parser.parse_args()
-    hidden = "".join(f"#{name} {{ display: none }}" for name in sections if name not in arguments.only)
-    html = arguments.report.read_text("utf-8").replace("</style>", hidden + "</style>", 1)
-    arguments.picture.write_bytes(screenshot(html, arguments.width, arguments.height))
+    if not browsers.find("chromium"):
+        sys.exit("chromium and chromedriver must be on PATH")
+    with tempfile.TemporaryDirectory() as scratch, browsers.start("chromium", Path(scratch)) as browser:
+        browsers.resize(browser, arguments.width, arguments.height)
+        browsers.open_report(browser, arguments.report, arguments.view)
+        if arguments.only:
+            browser.execute_script(_SHOW_ONLY, arguments.only)
+        image = Image.open(io.BytesIO(browser.get_screenshot_as_png())).convert("RGB")
+    arguments.picture.write_bytes(small_png(image))
     print(f"{arguments.picture}: {arguments.picture.stat().st_size:,} bytes")
 
 

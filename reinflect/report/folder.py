@@ -6,10 +6,15 @@ from pathlib import Path
 
 from reinflect.files import PathLike
 from reinflect.outputs import OutputFolder
+from reinflect.report.formats.choices import FORMATS
 
-REPORT_FILES = ("report.html", "report.json", "report.md", "report.tex", "items.tsv", "errors.tsv")
+REPORT_FILES = (
+    *("report.html", "report.json", "items.tsv", "errors.tsv"),
+    *(f"report{each.SUFFIX}" for each in FORMATS.values()),
+)
 TABLES_FOLDER, CHARTS_FOLDER = "report-tables", "report-charts"
 
+_FIRST_RELEASE_FILES = ("report.html", "report.json", "report.md", "report.tex", "items.tsv", "errors.tsv")
 _FIRST_RELEASE_TABLES = (
     *("leaderboard", "languages", "intervals", "distance", "paradigms", "significance", "versus", "ranking"),
     *("phases", "families", "conditions", "slices", "lemma", "overlap", "pattern", "multiword", "hardest"),
@@ -45,7 +50,7 @@ def _written_by_first_release(folder: Path) -> list[str]:
     charts = [f"{CHARTS_FOLDER}/{name}.{kind}" for name in _FIRST_RELEASE_CHARTS for kind in ("pdf", "svg")]
     return [
         name
-        for name in (*REPORT_FILES, *tables, *charts)
+        for name in (*_FIRST_RELEASE_FILES, *tables, *charts)
         if not name.endswith(".tex") or _first_lines(folder / name, 1) == [comment]
     ]
 

@@ -1,9 +1,10 @@
 """report.html: one file that needs no network."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from reinflect.report.content import errors
-from reinflect.report.content.cells import counted, first_system, language_labels, ranked_systems
+from reinflect.report.content.cells import counted, language_labels, ranked_systems
 from reinflect.report.content.charts import Chart
 from reinflect.report.content.sentences import remarks, verdict
 from reinflect.report.drawing import svg
@@ -14,6 +15,9 @@ from reinflect.scoring.error_kinds import KINDS
 from reinflect.scoring.results import Evaluation
 from reinflect.scoring.slices import SLICES
 
+# A browser would break a line at the hyphen of a name, or inside (p < 0.05).
+_UNBROKEN = re.compile(r"\(p . \S+|\S+")
+
 
 def to_page(
     evaluation: Evaluation,
@@ -23,11 +27,10 @@ def to_page(
 ) -> str:
     ranked, labels = ranked_systems(evaluation), language_labels(evaluation)
     seeds = {group: [name for name, own in evaluation.group_of.items() if own == group] for group in ranked}
-    rival = next((name for name in (first_system(evaluation), *ranked) if name != ranked[0]), ranked[0])
     return render(
         "report.html",
         title=f"{counted(len(ranked), 'system')} on {evaluation.extent}",
-        verdict=verdict(evaluation),
+        verdict=[_UNBROKEN.findall(paragraph) for paragraph in verdict(evaluation)],
         remarks=remarks(evaluation, notes),
         has_grave_remarks=bool(notes or evaluation.refused),
         signature=evaluation.signature,
@@ -35,7 +38,6 @@ def to_page(
         charts=charts,
         svg=svg,
         seeds=seeds,
-        second=seeds[rival][-1],
         languages={name: labels[name] for name in evaluation.languages},
         slices=SLICES,
         kinds=KINDS,

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from reinflect.report.content.cells import first_system, language_labels, p_value, ranked_systems
 from reinflect.scoring.error_kinds import CLASSES, KINDS
 from reinflect.scoring.judging import Judged
 from reinflect.scoring.results import Evaluation
@@ -27,19 +28,34 @@ def packed_items(evaluation: Evaluation) -> str:
     """JSON, deflated, in base 64."""
     errors = [int((~judged.correct).sum()) for judged in evaluation.judged]
     most, random = _most_in_a_language(errors), np.random.default_rng(evaluation.seed)
-    tests: dict[str, list[tuple[str, str, float]]] = {name: [] for name in evaluation.languages}
+    labels, ranked = language_labels(evaluation), ranked_systems(evaluation)
+    tests: dict[str, list[tuple[str, str, str, bool]]] = {name: [] for name in evaluation.languages}
     for language, a, b, p in evaluation.comparisons[["language", "a", "b", "p_holm"]].to_numpy().tolist():
-        tests[language].append((a, b, p))
+        shown = p_value(p)
+        tests[language].append((a, b, shown.text, shown.bold))
     content = {
-        "groups": list(evaluation.group_of.items()),
+        "ranked": ranked,
+        "groupOf": list(evaluation.group_of.items()),
+        "averaged": list(evaluation.whole_seeds.items()),
+        "pair": _first_pair(evaluation),
+        "slices": list(SLICES),
+        "perLanguage": [name for name, record in SLICES.items() if record.per_language],
         "verdicts": [None, *([kind.name, name] for kind in KINDS for name in CLASSES)],
         "languages": [
-            _language(judged, min(1, most / max(1, count)), random) | {"tests": tests[judged.name]}
-            for judged, count in zip(evaluation.judged, errors, strict=True)
+            _language(judged, most, random)
+            | {"details": ", ".join(labels[judged.name].details.values()), "tests": tests[judged.name]}
+            for judged in evaluation.judged
         ],
     }
     text = json.dumps(content, ensure_ascii=False, separators=(",", ":"), check_circular=False)
     return base64.b64encode(zlib.compress(text.encode(), _COMPRESSION)).decode()
+
+
+def _first_pair(evaluation: Evaluation) -> dict[str, str]:
+    """What the page compares until the reader chooses: the leader, and the first named or the runner-up."""
+    leaders = [evaluation.whole_seeds[name][0] for name in ranked_systems(evaluation)]
+    rivals = (evaluation.whole_seeds[first_system(evaluation)][0], *leaders, *evaluation.systems)
+    return {"a": leaders[0], "b": next((name for name in rivals if name != leaders[0]), leaders[0])}
 
 
 def _most_in_a_language(errors: Sequence[int]) -> float:
@@ -52,9 +68,17 @@ def _most_in_a_language(errors: Sequence[int]) -> float:
     return MOST_ERRORS
 
 
-def _language(judged: Judged, share_with_words: float, random: np.random.Generator) -> dict[str, Any]:
+def _sample(wrong: NDArray[np.bool_], most_errors: float, random: np.random.Generator) -> NDArray[np.int64]:
+    """Columns of systems x failed items. The fewer errors a system has, the likelier each is drawn."""
+    rarest = np.where(wrong, wrong.sum(axis=1, keepdims=True), wrong.shape[1]).min(axis=0)
+    drawn = np.argsort(rarest * random.random(len(rarest)))
+    return np.sort(drawn[wrong.sum(axis=0)[drawn].cumsum() <= most_errors])
+
+
+def _language(judged: Judged, most_errors: float, random: np.random.Generator) -> dict[str, Any]:
+    """The items with words come first."""
     failed = np.flatnonzero(~judged.correct.all(axis=0))
-    with_words = np.sort(random.permutation(failed)[: round(share_with_words * len(failed))])
+    with_words = failed[_sample(~judged.correct[:, failed], most_errors, random)]
     order = np.concatenate([with_words, np.setdiff1d(failed, with_words, assume_unique=True)])
     position = np.full(len(judged.items), len(order))
     position[order] = np.arange(len(order))

@@ -17,8 +17,10 @@ _MOST_PAIRS = 6
 def print_summary(evaluation: Evaluation) -> None:
     """The details first and the verdict last, where the eye lands when the output stops."""
     experiment = "curves" if len(evaluation.curves) else "splits" if len(evaluation.splits) else ""
-    names = ["languages"] if len(evaluation.judged) > 1 and not experiment else []
-    names += ["slices", "lemma-gaps", "gaps", "phases", "error-classes", "nbest", "variants", "time"]
+    names = ["slices", "lemma-gaps"]
+    if len(evaluation.judged) > 1:
+        names = [*names, "gaps"] if experiment else ["languages", *names, "gaps"]
+    names += ["phases", "error-classes", "nbest", "variants", "time"]
     named = tables(evaluation, [*names, experiment or "conditions"])
     del named["nbest"][1:]
     named["significance"] = list(significance(evaluation, _MOST_PAIRS))

@@ -8,7 +8,14 @@ from reinflect.corpus.tasks.phases import GENERALIZATION
 from reinflect.report.content import errors
 from reinflect.report.content.cells import Row, counted, first_system, fullest, ranked_systems
 from reinflect.report.content.experiments import curve_points
-from reinflect.report.content.leaderboards import conditions_ranked, flagged, footnote, measure, scopes
+from reinflect.report.content.leaderboards import (
+    conditions_ranked,
+    flagged,
+    footnote,
+    measure,
+    scope_note,
+    scopes,
+)
 from reinflect.report.content.slices import contrast_title, contrasts, groups_of
 from reinflect.report.document import records
 from reinflect.report.drawing import plots
@@ -64,7 +71,11 @@ def _leaderboards(evaluation: Evaluation) -> Named:
         drawing = plots.dots([flagged(row["system"], scope) for row in board], {title: points})
         yield (
             name,
-            Chart(f"{title} on {where}", drawing, f"Lines are 95% intervals. {footnote(scope)}".strip()),
+            Chart(
+                f"{title} on {where}",
+                drawing,
+                f"Lines are 95% intervals. {scope_note(scope, evaluation)}".strip(),
+            ),
         )
 
 

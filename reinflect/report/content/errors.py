@@ -46,7 +46,7 @@ def classes(evaluation: Evaluation) -> Iterator[Table]:
         "Undecided ones are allomorphy (a real pattern, misapplied) or target (gold is wrong, or one of "
         "several right forms), which only labels can tell apart; the last column is those with suspect gold."
     )
-    columns = ["System", "Errors", *map(str.capitalize, AUTOMATIC), "Target, at least"]
+    columns = ["System", "Errors", *map(str.capitalize, AUTOMATIC), "Target ≥"]
     yield Table("Errors by class (%)", columns, rows, note + ending, decimals=1)
 
 

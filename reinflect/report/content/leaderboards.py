@@ -15,7 +15,14 @@ def scopes(evaluation: Evaluation) -> Iterator[tuple[Evaluation, str]]:
     one = f"{evaluation.languages[0]} ({counted(evaluation.extent.items, 'item')})"
     yield evaluation, one if len(evaluation.judged) == 1 else str(evaluation.extent)
     if shared := evaluation.on_shared_languages:
-        yield shared, f"what every system has: {listed(shared.languages, 4)} ({shared.extent.items:,} items)"
+        which = counted(len(shared.judged), unit(evaluation))
+        yield shared, f"the {which} that every system has ({counted(shared.extent.items, 'item')})"
+
+
+def scope_note(scope: Evaluation, whole: Evaluation) -> str:
+    """What a table or a chart must add: its data sets if they are not all, and the systems' caveats."""
+    shared = "" if scope is whole else f"Only {listed(scope.languages, 12)}. "
+    return f"{shared}{footnote(whole)}".strip()
 
 
 def measure(evaluation: Evaluation) -> str:
@@ -46,7 +53,12 @@ def leaderboard(evaluation: Evaluation) -> Iterator[Table]:
     for scope, where in scopes(evaluation):
         columns, notes = _leaderboard_columns(scope)
         rows = list(zip(*columns.values(), strict=True))
-        yield Table(f"Accuracy on {where}", list(columns), rows, " ".join([*notes, footnote(scope)]).strip())
+        yield Table(
+            f"Accuracy on {where}",
+            list(columns),
+            rows,
+            " ".join([*notes, scope_note(scope, evaluation)]).strip(),
+        )
 
 
 def _leaderboard_columns(evaluation: Evaluation) -> tuple[dict[str, list[Cell]], list[str]]:

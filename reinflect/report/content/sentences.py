@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from reinflect.report.content.cells import Row, counted, listed, p_value
+from reinflect.report.content.cells import Row, counted, listed, p_value, unit
 from reinflect.report.content.leaderboards import conditions_ranked, measure, scopes
 from reinflect.report.document import records
 from reinflect.scoring.comparisons import SIGNIFICANT
@@ -24,7 +24,9 @@ def verdict(evaluation: Evaluation) -> list[str]:
             opening = f"On {where}, " if scope is not evaluation or paragraphs else ""
             among = "among the systems with predictions, " if paragraphs and scope is evaluation else ""
             paragraphs.append(opening + among + sentences)
-    return list(filter(None, paragraphs)) or ["No system has every language, so none has an average."]
+    return list(filter(None, paragraphs)) or [
+        f"No system has every {unit(evaluation)}, so none has an average."
+    ]
 
 
 def _ahead(points: float, rival: str) -> str:
@@ -36,6 +38,8 @@ def _lead(evaluation: Evaluation) -> Iterator[str]:
     if not first["complete"]:
         return
     leader, score = first["system"], f"{first['score']:.2f}% {measure(evaluation)}"
+    if (sizes := evaluation.datasets["condition"].nunique()) > 1:
+        score += f" over {sizes} training sizes"
     rivals = [test for test in tests if test["test"]]
     tied = [test["system"] for test in rivals if test["difference"] < 1e-9]
     if not rivals:
@@ -51,7 +55,7 @@ def _lead(evaluation: Evaluation) -> Iterator[str]:
         who = listed(behind) if len(behind) < 4 else f"The other {len(behind)} systems"
         yield f"{who} {'is' if len(behind) == 1 else 'are'} significantly behind (p < {SIGNIFICANT})."
     if lacking := [test["system"] for test in tests if not test["test"]]:
-        yield f"{listed(lacking)} cannot be ranked, for want of some languages."
+        yield f"{listed(lacking)} cannot be ranked, for want of some {unit(evaluation)}s."
 
 
 def _among_entrants(condition: str, board: Sequence[Row]) -> Iterator[str]:
@@ -95,6 +99,6 @@ def rule_difference(evaluation: Evaluation) -> Iterator[str]:
         for row in records(evaluation.scores[["system", "language", "correct", "correct_by_other_rule"]])
         if row["correct_by_other_rule"] != row["correct"]
     ]
-    rule = "The default rule (NFC, any tag order, any gold form)" if evaluation.exact else "The exact rule"
+    rule = "The default rule" if evaluation.exact else "Comparing byte for byte"
     if changes:
         yield f"{rule} would change the count of correct items: {listed(changes, _MOST_CHANGES)}."

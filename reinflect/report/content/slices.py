@@ -94,12 +94,14 @@ def gaps_in_brief(evaluation: Evaluation) -> Iterator[Table]:
         title = f"{most['slice']} {_side(most['a'])}–{_side(most['b'])}"
         body.append([title, int(most["languages"]), *(_gap(whole.get(system)) for system in systems)])
     if body:
-        note = f"Each gap is the mean over the languages that have both sides. {_EXCLUDES_ZERO}"
+        lacking = ", and n/a for a system that lacks one" if any(None in row for row in body) else ""
+        note = f"Each gap is the mean over the languages that have both sides{lacking}. {_EXCLUDES_ZERO}"
         yield Table("Gaps in accuracy", ["Gap", "Langs", *systems], body, note)
 
 
 def contrast_title(most: Row, evaluation: Evaluation) -> str:
-    title = f"{most['slice'].capitalize()} {_side(most['a'])} against {_side(most['b'])}"
+    name = "Training size" if most["slice"] == "condition" else most["slice"].capitalize()
+    title = f"{name} {_side(most['a'])} against {_side(most['b'])}"
     if len(evaluation.judged) == 1:
         return title
     return f"{title}, on the {counted(int(most['languages']), 'language')} with both"
@@ -113,7 +115,7 @@ def gaps_of(name: str, evaluation: Evaluation) -> Iterator[Table]:
         a, b = _side(most["a"]), _side(most["b"])
         columns: dict[str, list[Cell]] = {
             "System": list(rows),
-            "Langs": [int(row["languages"]) for row in rows.values()],
+            f"{unit(evaluation).capitalize()}s": [int(row["datasets"]) for row in rows.values()],
             "A": [row["accuracy_a"] for row in rows.values()],
             "B": [row["accuracy_b"] for row in rows.values()],
             "Gap": [signed(row["gap"]) for row in rows.values()],
@@ -121,7 +123,7 @@ def gaps_of(name: str, evaluation: Evaluation) -> Iterator[Table]:
             "Pooled": [signed(row["pooled"]) for row in rows.values()],
         }
         if all(row["datasets"] == most["datasets"] for row in rows.values()):
-            del columns["Langs"]
+            del columns[f"{unit(evaluation).capitalize()}s"]
         items = (
             "items" if most["datasets"] == most["languages"] else f"items in {most['datasets']:.0f} data sets"
         )

@@ -6,6 +6,8 @@ from html import escape
 from reinflect.report.palette import heat
 from reinflect.report.tables import Cell, Figure, Label, Table
 
+_LONG = 26
+
 
 def table(table: Table) -> str:
     """The details of the first column's labels get columns of their own, which a narrow page folds in."""
@@ -36,7 +38,9 @@ def _first_cells(cell: Cell, text: Figure, numeric: bool, titles: Sequence[str])
 
 
 def _cell(tag: str, cell: Figure, numeric: bool, after: str = "") -> str:
-    shown = escape(cell.text) if numeric and tag == "td" else f"<bdi>{escape(cell.text)}</bdi>"
+    shown = escape(cell.text)
+    if tag == "th" or not numeric:
+        shown = f'<bdi class="long">{shown}</bdi>' if len(cell.text) > _LONG else f"<bdi>{shown}</bdi>"
     attributes = ' class="number"' if numeric else ""
     if cell.bold:
         shown = f"<b>{shown}</b>"

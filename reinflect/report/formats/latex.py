@@ -25,6 +25,7 @@ _ESCAPES = str.maketrans(
     }
 )
 _MINUS = re.compile(r"(?<![^\s\[}])-(?=[0-9\s])")
+_WIDE = re.compile("[A-Zmw%&#@<>=+±≥]")
 _COLUMN_POINTS, _PAGE_POINTS = 215, 450
 _ROWS_A_FLOAT = 44
 _FLOATS_HELD_BACK = 15  # LaTeX fails at 18 or 52, by its age
@@ -41,7 +42,7 @@ def _escape(text: str) -> str:
 def _points(column: Sequence[Figure]) -> float:
     """About how wide a column is in `\\small` type."""
     return max(
-        (5 * len(cell.text) + 2.6 * sum(map(str.isupper, cell.text))) * (1.15 if cell.bold else 1)
+        (5 * len(cell.text) + 3 * len(_WIDE.findall(cell.text))) * (1.15 if cell.bold else 1)
         for cell in column
     )
 

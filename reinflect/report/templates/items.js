@@ -1,17 +1,25 @@
 "use strict";
 // The items that some system got wrong, as page_items.py packs them, and what can be counted from them.
 
+// Filled by `unpack`.
+const report = {};
+
 async function unpack(packed) {
   const text = atob(packed), bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  const data = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
-  const groupOf = new Map(data.groups);
-  return data.languages.map((packedLanguage) => new Language(packedLanguage, groupOf, data.verdicts));
+  const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const data = await new Response(inflated).json();
+  Object.assign(report, data, {
+    groupOf: new Map(data.groupOf),
+    averaged: new Map(data.averaged),
+    languages: data.languages.map((language) => new Language(language)),
+  });
 }
 
 class Language {
-  constructor(packed, groupOf, meanings) {
-    Object.assign(this, packed, { groupOf, meanings });
+  constructor(packed) {
+    Object.assign(this, packed);
+    this.title = this.details ? `${this.name}, ${this.details}` : this.name;
     this.failed = Array.from(this.verdicts[0].keys());
     this.slices = new Map(this.slices.map(([name, value, column, n, codes]) =>
       [`${name} ${value}`, { name, value, column, n, codes }]));
@@ -23,7 +31,7 @@ class Language {
 
   // The verdicts of a system, or of each of its seeds.
   verdictsOf(name) {
-    return this.verdicts.filter((_, at) => [this.systems[at], this.groupOf.get(this.systems[at])].includes(name));
+    return this.verdicts.filter((_, at) => [this.systems[at], report.groupOf.get(this.systems[at])].includes(name));
   }
 
   hasWords(item) {
@@ -57,11 +65,16 @@ class Language {
     const answers = [{ form: this.gold[item], systems: [] }];
     this.systems.forEach((system, at) => {
       const given = this.given[at][item], place = this.starts[item] + given - 1;
-      const [kind, errorClass] = this.meanings[this.verdicts[at][item]] ?? [];
+      const [kind, errorClass] = report.verdicts[this.verdicts[at][item]] ?? [];
       answers[given] ??= { form: this.forms[place], evidence: this.evidence[place], kind, errorClass, systems: [] };
       answers[given].systems.push(system);
     });
     return answers;
+  }
+
+  // For each bundle, its features.
+  get features() {
+    return (this.splitBundles ??= this.bundles.map(featuresOf));
   }
 
   // Each item's words as a search sees them.
@@ -74,8 +87,8 @@ class Language {
   find({ wrong, also, right, slice, kind }, terms) {
     const asked = wrong ? this.verdictsOf(wrong) : this.verdicts;
     const alsoWrong = this.verdictsOf(also), wantedRight = this.verdictsOf(right);
-    const counts = this.meanings.map((meaning) => meaning !== null && (!kind || meaning.includes(kind)));
-    const inBundles = terms.map((term) => this.bundles.map((bundle) => term.inBundle(bundle)));
+    const counts = report.verdicts.map((meaning) => meaning !== null && (!kind || meaning.includes(kind)));
+    const inBundles = terms.map((term) => this.features.map(term.inBundle));
     const matches = (item) => terms.every((term, at) =>
       inBundles[at][this.codes.bundle[item]] || (this.hasWords(item) && term.inWords(this.searchable[item])));
     const found = { items: [], errors: 0 };
@@ -90,10 +103,9 @@ class Language {
     return found;
   }
 
-  // How two systems fare on a slice, or null if either lacks this language.
+  // How two systems fare on a slice.
   pair(a, b, slice) {
     const [ofA, ofB] = [a, b].map((name) => this.verdicts[this.systems.indexOf(name)]);
-    if (!ofA || !ofB) return null;
     const counts = { n: this.size(slice), onlyA: 0, onlyB: 0, neither: 0 };
     for (const item of this.inSlice(slice)) {
       if (ofA[item] && ofB[item]) counts.neither++;
@@ -103,8 +115,9 @@ class Language {
     return counts;
   }
 
-  p(a, b) {
-    return this.tests.find(([x, y]) => (x === a && y === b) || (x === b && y === a))?.[2];
+  // p as text, and whether it is significant.
+  test(a, b) {
+    return this.tests.find(([x, y]) => (x === a && y === b) || (x === b && y === a))?.slice(2);
   }
 }
 
@@ -115,19 +128,17 @@ const fold = (text) => text.normalize("NFKD").toLowerCase().replace(/[\u0640\p{C
 const featuresOf = (bundle) => bundle.toUpperCase().split(/[;(),]/).filter(Boolean);
 
 // A word is found whatever marks it has beyond those typed. Features are found in any order.
-function searchTerms(query, isFeature) {
+// What is typed exactly as a feature is taken for nothing else, or V would find every word with a v.
+function searchTerms(query, languages) {
   return query.split(/\s+/).filter(Boolean).map((term) => {
     const features = featuresOf(term), letters = fold(term).match(/\P{M}\p{M}*|\p{M}+/gu) ?? [];
     const escaped = (character) => `\\u{${character.codePointAt(0).toString(16)}}`;
     const withMarks = ([base, ...marks]) =>
       escaped(base) + marks.map((mark) => `(?=\\p{M}*${escaped(mark)})`).join("");
     const pattern = new RegExp(letters.map(withMarks).join("\\p{M}*"), "u");
-    const onlyTags = isFeature(term);
+    const onlyTags = languages.some((language) => language.features.some((has) => has.includes(term)));
     return {
-      inBundle(bundle) {
-        const has = featuresOf(bundle);
-        return features.length > 0 && features.every((feature) => has.includes(feature));
-      },
+      inBundle: (has) => features.length > 0 && features.every((feature) => has.includes(feature)),
       inWords: (words) => !onlyTags && pattern.test(words),
     };
   });

@@ -8,6 +8,10 @@ function element(tag, properties, ...children) {
   return node;
 }
 
+const byId = (id) => document.getElementById(id);
+const grouped = (number) => number.toLocaleString("en");
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
 function cellText(cell) {
   const shown = [...cell.childNodes].filter((node) => node.nodeName !== "SMALL");
   return shown.map((node) => node.textContent).join("");
@@ -127,10 +131,10 @@ function inBlocks(table) {
   const titles = [...table.rows[0].cells];
   const widths = titles.map((title) => (title.classList.contains("detail") ? 0 : title.offsetWidth));
   table.style.width = "";
-  if (table.querySelector(".folded")) widths[0] = Math.max(widths[0], 130);
+  if (table.querySelector("td:first-child small")) widths[0] = Math.max(widths[0], 160);
   const blocks = [[0]];
   for (let column = 1; column < widths.length; column++) {
-    const used = blocks.at(-1).reduce((sum, shown) => sum + widths[shown], 0);
+    const used = sum(blocks.at(-1).map((shown) => widths[shown]));
     if (blocks.at(-1).length > 1 && used + widths[column] > PAPER_WIDTH) blocks.push([0]);
     blocks.at(-1).push(column);
   }

@@ -26,7 +26,7 @@ function followView(render) {
   }
 
   function scrollToSection() {
-    const section = document.getElementById(currentView().section);
+    const section = byId(currentView().section);
     section?.scrollIntoView();
     section?.focus({ preventScroll: true });
   }
@@ -64,5 +64,5 @@ function followView(render) {
     });
   arrive();
   // After a reload the browser scrolls before these sections have their height.
-  if (document.getElementById(currentView().section)?.querySelector(".filters")) scrollToSection();
+  if (byId(currentView().section)?.querySelector(".filters")) scrollToSection();
 }

@@ -9,7 +9,7 @@ function visible(text) {
 
 // Joiners are ordinary spelling in several scripts, so they show only where they are the difference.
 const keepingJoiners = (text) => text.replace(/[^\u200c\u200d]+/gu, visible);
-const word = (text) => element("bdi", {}, keepingJoiners(text));
+const word = (text) => element("bdi", { className: text.length > 26 ? "long" : "" }, keepingJoiners(text));
 
 const segmenter = Intl.Segmenter && new Intl.Segmenter();
 const LAM = /^\u0644\p{M}*$/u, ALEF = /^[\u0622\u0623\u0625\u0627\u0671]/u;
@@ -46,19 +46,21 @@ function differences(own, other) {
   return runs;
 }
 
-// `own`, with what `other` lacks inside `tag`. Where only `other` has letters, the tag is empty.
+// `own`, with what `other` lacks inside `tag`. If `own` only lacks letters, empty tags show where.
 function marked(own, other, tag) {
-  const parts = differences(own, other).map((run) =>
-    "same" in run ? keepingJoiners(run.same) : element(tag, {}, visible(run.own)));
+  const runs = differences(own, other), onlyLacks = !runs.some((run) => run.own);
+  const parts = runs.map((run) =>
+    "same" in run ? keepingJoiners(run.same) : run.own || onlyLacks ? element(tag, {}, visible(run.own)) : "");
   return element("bdi", {}, ...parts);
 }
 
 // Each right-to-left word or pattern is isolated, with its variables and its # for the edge of a word, so that
 // these stand on its own side, and `lemma → form` keeps its order.
 const RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc";
-const RIGHT_TO_LEFT_RUN = new RegExp(`([\\d#\\p{M}]*[${RIGHT_TO_LEFT}](?:[\\d#\\p{M}]| ?[${RIGHT_TO_LEFT}])*)`, "u");
+const RIGHT_TO_LEFT_RUN = new RegExp(`([\\d#◌\\p{M}]*[${RIGHT_TO_LEFT}](?:[\\d#◌\\p{M}]| ?[${RIGHT_TO_LEFT}])*)`, "u");
 
+// A mark that has no letter gets a dotted circle to stand on.
 function sentence(text) {
-  const runs = visible(text).split(RIGHT_TO_LEFT_RUN);
+  const runs = visible(text).replace(/(?<=['#])\p{M}/gu, "◌$&").split(RIGHT_TO_LEFT_RUN);
   return runs.map((run, at) => (at % 2 ? element("bdi", { dir: "rtl" }, run) : run));
 }
