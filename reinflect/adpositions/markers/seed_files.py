@@ -41,8 +41,8 @@ def load_seeds(
 ) -> tuple[list[Seed], list[LeftOut]]:
     """The seeds of a table or a CoNLL-U-Lex file, in the text's order; without one, automatic seeds."""
     if source is None:
-        seeds, left_out = derive_seeds(text), []
-    elif not isinstance(source, pd.DataFrame) and ".conllu" in Path(source).name.lower():
+        return derive_seeds(text), list(text.left_out)
+    if not isinstance(source, pd.DataFrame) and ".conllu" in Path(source).name.lower():
         seeds, left_out = _tagged_seeds(text, source, encoding)
     else:
         seeds, left_out = _table_seeds(text, source, encoding)
