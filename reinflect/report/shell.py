@@ -27,6 +27,8 @@ def render(template: str, **content: Any) -> str:
     return environment.get_template(template).render(content)
 
 
-def tables_page(title: str, tables: Sequence[Table], images: Mapping[str, str] | None = None) -> str:
+def tables_page(
+    title: str, tables: Sequence[Table], images: Mapping[str, str] | None = None, remarks: Sequence[str] = ()
+) -> str:
     """`images` maps the name of each picture beside the page to its description."""
-    return render("tables.html", title=title, tables=tables, images=images or {})
+    return render("tables.html", title=title, tables=tables, images=images or {}, remarks=remarks)

@@ -106,10 +106,12 @@ def print_table(table: Table, console: "Console | None" = None) -> None:
     from rich.cells import cell_len
 
     console = console or plain_console()
-    sizes = [max(cell_len(cell.text) for cell in column) for column in zip(*table.texts, strict=True)]
+    columns = [[cell.text for cell in column] for column in zip(*table.texts, strict=True)]
+    sizes = [max(map(cell_len, column)) for column in columns]
     gap = 2 if sum(sizes) + 2 * (len(sizes) - 1) <= console.width else 1
-    # A column wider than half the terminal wraps.
-    widths = [min(size, console.width // 2) + gap for size in sizes]
+    # A column wider than half the terminal wraps, but only between words.
+    words = [max(map(cell_len, " ".join(column).split(" "))) for column in columns]
+    widths = [gap + min(size, max(word, console.width // 2)) for size, word in zip(sizes, words, strict=True)]
     if table.title:
         print_text(table.title, console, "bold")
     for number, block in enumerate(table.cut_to_fit(widths, console.width + gap)):

@@ -7,10 +7,11 @@ import pytest
 from reinflect.report.catalogue import TABLES, tables
 from reinflect.report.content.cells import interval, p_value, signed
 from reinflect.report.content.charts import charts
-from reinflect.report.content.sentences import verdict
+from reinflect.report.content.sentences import remarks, verdict
 from reinflect.report.drawing.marks import Text
 from reinflect.report.table_names import TABLE_NAMES
 from reinflect.report.terminal import print_summary
+from reinflect.scoring.evaluation import evaluate
 
 
 def shown(evaluation, name, number=0):
@@ -123,3 +124,29 @@ def test_a_baseline_of_another_size_is_marked_in_table_and_chart(experiment, cap
         "not of its published size"
         in charts(experiment, tables(experiment))["leaderboard"].standalone.caption
     )
+
+
+def test_nbest_lists_show_accuracy_at_each_k(write):
+    gold = write("eng.test", "ox|oxen|N;PL", "cat|cats|N;PL")
+    lists = write("a.tsv", "ox|oxes|N;PL|0.6", "ox|oxen|N;PL|0.3", "cat|cats|N;PL|0.9", "cat|cat|N;PL|0.1")
+    assert shown(evaluate(gold, lists), "nbest")[1] == {
+        "a": {"At 1": "50.00", "At 2": "100.00", "MRR": "0.750"}
+    }
+
+
+def test_error_shares_are_undecided_without_labels_and_estimated_with_them(scored, write):
+    systems = {"a": {"aa": 60}}
+    assert "Undecided" in shown(scored(systems), "error-classes")[1]["a"]
+    rows = (f"aa|aa{at}|N;PL|aa{at}s|aa{at}en|{'target' if at < 70 else 'silly'}" for at in range(60, 100))
+    result = scored(systems, labels=write("labels.tsv", "language|lemma|tags|gold|prediction|label", *rows))
+    row = shown(result, "error-classes")[1]["a"]
+    assert (row["Labels"], row["Target"], row["Silly"]) == ("40", "25 [25, 25]", "75 [75, 75]")
+    assert "labelled sample" in charts(result, tables(result))["error-classes"].title
+
+
+def test_a_refused_file_is_named_at_the_end_of_the_summary_and_in_the_notes(write, capsys):
+    gold = write("eng.test", "ox|oxen|N;PL", "cat|cats|N;PL")
+    result = evaluate(gold, {"a": write("a.txt", "oxen", "cats"), "b": write("short.txt", "oxen")})
+    print_summary(result)
+    assert "Refused" in capsys.readouterr().out.rpartition("Levenshtein")[2]
+    assert ["short.txt" in remark for remark in remarks(result)].count(True) == 1

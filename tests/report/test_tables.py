@@ -91,3 +91,8 @@ def test_latex_compiles(tmp_path):
         ["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, capture_output=True, text=True, input=""
     )
     assert done.returncode == 0, done.stdout
+
+
+def test_a_long_name_is_not_broken_where_the_other_columns_can_move():
+    name = "a-long-name-" * 4
+    assert name in printed(Table("", ["System", *"abcdef"], [[name, *range(10_000, 10_006)]]))

@@ -26,7 +26,8 @@ def scope_note(scope: Evaluation, whole: Evaluation) -> str:
 
 
 def measure(evaluation: Evaluation) -> str:
-    return f"{evaluation.average} accuracy" if len(evaluation.judged) > 1 else "accuracy"
+    kind = "accuracy" if evaluation.split == "test" else f"{evaluation.split} accuracy"
+    return f"{evaluation.average} {kind}" if len(evaluation.judged) > 1 else kind
 
 
 def _caveats(evaluation: Evaluation) -> dict[str, str]:
@@ -50,11 +51,12 @@ def footnote(evaluation: Evaluation) -> str:
 
 
 def leaderboard(evaluation: Evaluation) -> Iterator[Table]:
+    title = "Dev accuracy" if evaluation.split == "dev" else "Accuracy"
     for scope, where in scopes(evaluation):
         columns, notes = _leaderboard_columns(scope)
         rows = list(zip(*columns.values(), strict=True))
         yield Table(
-            f"Accuracy on {where}",
+            f"{title} on {where}",
             list(columns),
             rows,
             " ".join([*notes, scope_note(scope, evaluation)]).strip(),
@@ -65,7 +67,9 @@ def _leaderboard_columns(evaluation: Evaluation) -> tuple[dict[str, list[Cell]],
     board, count, each = records(evaluation.leaderboard), len(evaluation.judged), unit(evaluation)
     columns: dict[str, list[Cell]] = {
         "System": [flagged(row["system"], evaluation) for row in board],
-        measure(evaluation).split()[0].capitalize(): [with_spread(row["score"], row["sd"]) for row in board],
+        evaluation.average.capitalize() if count > 1 else "Accuracy": [
+            with_spread(row["score"], row["sd"]) for row in board
+        ],
         "95% interval": [interval(row["score_low"], row["score_high"]) for row in board],
     }
     notes = []
@@ -79,7 +83,7 @@ def _leaderboard_columns(evaluation: Evaluation) -> tuple[dict[str, list[Cell]],
         tests = {test["system"]: test["p"] for test in records(evaluation.lead)}
         others = (tests[row["system"]] for row in board[1:])
         columns["p"] = ["", *(None if p is None else p_value(p) for p in others)]
-        notes.append("p tests the difference from the first system, with Holm's correction.")
+        notes.append("p tests the difference from the leader, with Holm's correction.")
     if any(row["seeds_given"] > 1 for row in board):
         columns["Seeds"] = [_seeds(row) for row in board]
         notes.append(f"Only seeds that have every {each} are averaged; ± is their standard deviation.")

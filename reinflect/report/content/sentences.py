@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from reinflect.corpus.left_out import briefly
 from reinflect.report.content.cells import Row, counted, listed, p_value, unit
 from reinflect.report.content.leaderboards import conditions_ranked, measure, scopes
 from reinflect.report.document import records
@@ -75,17 +76,8 @@ def _among_entrants(condition: str, board: Sequence[Row]) -> Iterator[str]:
 
 def remarks(evaluation: Evaluation, notes: Sequence[str] = ()) -> list[str]:
     """The gravest first."""
-    return [
-        *notes,
-        *refusals(evaluation),
-        *(
-            f"Left out {each.what}: {each.why}"
-            for each in evaluation.left_out
-            if each not in evaluation.refused
-        ),
-        *evaluation.warnings,
-        *rule_difference(evaluation),
-    ]
+    left_out = briefly(each for each in evaluation.left_out if each not in evaluation.refused)
+    return [*notes, *refusals(evaluation), *left_out, *evaluation.warnings, *rule_difference(evaluation)]
 
 
 def refusals(evaluation: Evaluation) -> list[str]:
