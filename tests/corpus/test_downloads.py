@@ -2,23 +2,29 @@
 
 import hashlib
 import json
+import lzma
+import shutil
 import socket
 import threading
 from collections import Counter
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
-from reinflect.corpus.tasks import downloads, sources
-from reinflect.corpus.tasks.downloads import fetch, published_predictions
+from reinflect.corpus.tasks import sources, transfer
+from reinflect.corpus.tasks.downloads import fetch
+from reinflect.corpus.tasks.layouts import find_datasets
+from reinflect.corpus.tasks.published import published_predictions, task_of
+from reinflect.corpus.tasks.records import TASKS
 from reinflect.errors import ReinflectError
 
-TASK = sources.TASKS["2021"]
+TASK = TASKS["2021"]
 UPSTREAM = f"/{TASK.repository}/{TASK.commit}/"
-PINNED = sources.languages_of
-FILES = {
-    path: f"{path}\tform\tN;PL\n".encode() for code in ("kod", "vro") for path in PINNED("2021")[code].paths
-}
+PARTS = [part for part in sources.parts_of(TASK) if part.name in ("kod", "vro")]
+FILES = {path: f"{path}\tform\tN;PL\n".encode() for part in PARTS for path in part.paths}
+ROW = b"a\tb\tN;PL\n"
 TRAIN = "part1/surprise_languages/vro.train"
 
 
@@ -44,8 +50,8 @@ def server(tmp_path, monkeypatch):
         server.files = {UPSTREAM + path: content for path, content in FILES.items()}
         server.requests, server.faults = Counter(), {}
         server.url = f"http://127.0.0.1:{server.server_port}"
-        monkeypatch.setattr(downloads, "GITHUB", server.url)
-        monkeypatch.setattr(downloads, "GITHUB_LFS", server.url)
+        for host in ("GITHUB", "GITHUB_LFS", "GITHUB_API"):
+            monkeypatch.setattr(transfer, host, server.url)
         monkeypatch.setattr("reinflect.corpus.tasks.transfer.WAITS", (0, 0))
         monkeypatch.setenv("REINFLECT_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -59,20 +65,24 @@ def server(tmp_path, monkeypatch):
 def small_task(monkeypatch):
     """Pin 2021 to the server's two made-up languages."""
 
-    def language(code):
-        paths = PINNED("2021")[code].paths
+    def made_up(part):
         blobs = {
-            path: hashlib.sha1(b"blob %d\0%s" % (len(FILES[path]), FILES[path])).hexdigest() for path in paths
+            path: hashlib.sha1(b"blob %d\0%s" % (len(FILES[path]), FILES[path])).hexdigest()
+            for path in part.paths
         }
-        listing = "".join(f"{path} {blobs[path]}\n" for path in sorted(paths))
-        return sources.Language(code, paths, hashlib.sha256(listing.encode()).hexdigest())
+        listing = "".join(f"{path} {blobs[path]}\n" for path in sorted(part.paths))
+        return replace(part, digest=hashlib.sha256(listing.encode()).hexdigest())
 
-    monkeypatch.setattr(sources, "languages_of", lambda _: {code: language(code) for code in ("kod", "vro")})
+    monkeypatch.setattr(sources, "parts_of", lambda _: tuple(map(made_up, PARTS)))
+    yield
+    sources.languages_of.cache_clear()
 
 
 def contents(folder):
     return {
-        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("[!.]*")
+        if path.is_file()
     }
 
 
@@ -84,13 +94,25 @@ def test_a_task_comes_whole_with_its_credit_and_then_from_the_cache(cli, server,
     server.requests.clear()
     assert contents(fetch("2021", out=tmp_path / "mine").folder) == FILES
     assert not server.requests
-    assert published_predictions(None)["GUClasp"] == folder / "part1/submissions/guclasp"
-    assert published_predictions(tmp_path / "mine")["BME"] == tmp_path / "mine/part1/submissions/BME/fixed"
+    shutil.rmtree(tmp_path / "mine/part1/submissions/guclasp")
+    found = published_predictions(TASK, find_datasets(tmp_path / "mine/part1/ground-truth", "kod"))
+    assert found["GUClasp"] == {"kod": folder / "part1/submissions/guclasp/kod.test"}
+    assert found["BME"] == {"kod": tmp_path / "mine/part1/submissions/BME/fixed/kod.test"}
 
 
-def test_published_predictions_say_how_to_get_them(tmp_path):
-    with pytest.raises(ReinflectError, match="reinflect fetch 2021"):
-        published_predictions(tmp_path)
+def test_predictions_that_the_source_lacks_are_named_and_the_data_still_comes(server, small_task):
+    del server.files[UPSTREAM + "part1/submissions/guclasp/vro.test"]
+    for _ in range(2):
+        fetched = fetch("2021")
+        assert [entry.what for entry in fetched.left_out] == ["GUClasp's predictions for vro"]
+        assert len(contents(fetched.folder)) == len(FILES) - 1
+
+
+def test_a_users_file_in_the_way_is_never_replaced(small_task, write, tmp_path):
+    mine = write(f"mine/{TRAIN}", "my own")
+    with pytest.raises(ReinflectError, match="did not write it"):
+        fetch("2021", out=tmp_path / "mine", force=True)
+    assert contents(tmp_path / "mine") == {TRAIN: mine.read_bytes()}
 
 
 def test_one_language_and_then_the_rest(small_task):
@@ -153,6 +175,75 @@ def test_unimorph_in_parts_at_a_revision(server):
     assert fetch("unimorph", ["fin"], revision="abc123").downloaded == ()
 
 
+REPOSITORY = {
+    "README.md": b"CC BY-NC 4.0",
+    "xyz": ROW,
+    "xyz_verbs": ROW,
+    "latn/xyz-latn.tsv": ROW,
+    "xyz.xz": lzma.compress(ROW),
+    "xyz.derivations": b"a\tb\tN:V\t-b\n",
+    "notes": b"Some remarks\n",
+    ".gitignore": b"*.pyc\n",
+}
+
+
+@pytest.mark.parametrize("listed_by", ["tree", "index page", "folder"])
+def test_unimorph_brings_every_inflection_file_and_the_readme_or_names_it(server, tmp_path, listed_by):
+    server.files = {f"/unimorph/xyz/HEAD/{name}": content for name, content in REPOSITORY.items()}
+    source = None
+    if listed_by == "tree":
+        tree = [{"path": name, "type": "blob"} for name in (*REPOSITORY, "../outside")]
+        server.files["/repos/unimorph/xyz/git/trees/HEAD?recursive=1"] = json.dumps({"tree": tree}).encode()
+    elif listed_by == "index page":
+        source = server.url + "/mirror"
+        for folder, names in {"": ["../", "latn/", *REPOSITORY], "latn/": ["xyz-latn.tsv"]}.items():
+            links = "".join(f'<a href="{name}">' for name in names)
+            server.files[f"/unimorph/xyz/HEAD/{folder}"] = f"<html>{links}".encode()
+        server.files = {"/mirror" + path: content for path, content in server.files.items()}
+    else:
+        source = tmp_path / "clones"
+        for name, content in REPOSITORY.items():
+            (source / "xyz" / name).parent.mkdir(parents=True, exist_ok=True)
+            (source / "xyz" / name).write_bytes(content)
+    for _ in range(2):  # the cache remembers what was left
+        fetched = fetch("unimorph", "xyz", source=source, out=tmp_path / "raw")
+        assert sorted(contents(tmp_path / "raw/xyz")) == [
+            "README.md",
+            "latn/xyz-latn.tsv",
+            "source.json",
+            "xyz",
+            "xyz_verbs",
+        ]
+        assert [entry.what for entry in fetched.left_out] == [
+            "xyz/notes",
+            "xyz/xyz.derivations",
+            "xyz/xyz.xz",
+        ]
+    assert [dataset.name for dataset in find_datasets(tmp_path / "raw", "xyz")] == ["xyz", "xyz_verbs"]
+    assert "xyz/xyz.xz" in fetch("unimorph", "xyz", source=source, all_files=True).files
+
+
+def test_without_a_listing_known_names_are_tried_and_the_doubt_is_said(cli, server):
+    server.files = {f"/unimorph/vep/HEAD/{name}": ROW for name in ("vep-northern-veps", "README.md")}
+    result = cli("fetch", "unimorph", "--lang", "vep")
+    assert sorted(contents(Path(result.out.strip()) / "vep")) == [
+        "README.md",
+        "source.json",
+        "vep-northern-veps",
+    ]
+    assert "does not list its files" in result.err
+
+
+def test_the_cache_of_the_first_release_serves_and_says_what_it_may_lack(server, write):
+    digests = {"kod": hashlib.sha256(write("cache/unimorph/kod/kod", "a|b|N;PL").read_bytes()).hexdigest()}
+    write(
+        "cache/unimorph/kod/source.json",
+        json.dumps({"format_version": 1, "revision": "HEAD", "files": digests}),
+    )
+    assert "earlier release" in fetch("unimorph", "kod").left_out[0].why
+    assert not server.requests
+
+
 def test_an_lfs_pointer_is_followed_and_verified(server):
     data = b"a\tb\tN;PL\n"
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{hashlib.sha256(data).hexdigest()}\n"
@@ -178,7 +269,18 @@ def test_wrong_names(cli, arguments, message):
 
 
 @pytest.mark.parametrize(
-    ("year", "code"), [("2020", "gsw"), ("2021", "kod"), ("2022", "tur"), ("2023", "jap")]
+    ("name", "code"),
+    [
+        ("2017", "welsh"),
+        ("2018", "zulu"),
+        ("2019", "adyghe--kabardian"),
+        ("2020", "gsw"),
+        ("2021", "kod"),
+        ("2022", "tur"),
+        ("2023", "jap"),
+    ],
 )
-def test_the_pinned_digests_are_those_of_the_real_files(real_data, year, code):
-    assert fetch(year, [code], source=real_data / f"sigmorphon{year}").downloaded == (code,)
+def test_the_pinned_digests_are_those_of_the_real_files(real_data, name, code):
+    fetched = fetch(name, [code], source=real_data / TASKS[name].folder)
+    assert fetched.downloaded == (code,)
+    assert task_of(find_datasets(fetched.folder)) is TASKS[name]

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from reinflect.corpus.tasks.layouts import Dataset
@@ -12,10 +14,35 @@ def test_the_2021_assignment_has_three_generalization_languages_all_with_relativ
     assert held_back == {"tur": True, "sjo": True, "vro": True}
 
 
-def test_the_2021_phases_apply_only_to_the_2021_test_sets():
-    task = [Dataset("vro", "vro")]
-    assert place_languages(task, {"vro": 230}, None)["vro"].phase == "generalization"
-    assert place_languages(task, {"vro": 500}, None)["vro"].phase is None
+@pytest.mark.parametrize(
+    ("name", "development", "generalization"),
+    [
+        ("2017", 40, 12),
+        ("2017-paradigms", 40, 12),
+        ("2018", 93, 10),
+        ("2020", 45, 45),
+        ("2022", 30, 3),
+        ("2023", 19, 8),
+    ],
+)
+def test_each_task_has_its_phases_with_names_and_families(name, development, generalization):
+    placements = given_phases(name).values()
+    assert Counter(at.phase for at in placements) == {
+        "development": development,
+        "generalization": generalization,
+    }
+    assert all(at.name and at.family for at in placements)
+
+
+def test_a_tasks_phases_apply_only_to_its_own_files(write):
+    def phase(gold):
+        return place_languages([Dataset("tur", "tur", gold=write(gold, "a|b|N;PL"))], ["tur"], None)[
+            "tur"
+        ].phase
+
+    assert phase("ground-truth/tur.test") == "generalization"
+    assert phase("development_languages/tur.gold") == "development"
+    assert phase("mine/tur.test") is None
 
 
 @pytest.mark.parametrize(

@@ -1,30 +1,27 @@
 """Fetching public data into a cache. Files appear there only once all that was asked for is verified."""
 
 import filecmp
-import itertools
 import os
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reinflect.corpus.tables.grid import LFS_POINTER
-from reinflect.corpus.tables.reader import peek
-from reinflect.corpus.tasks import sources
-from reinflect.corpus.tasks.sources import PUBLISHED_2021, TASKS, Language, is_intact
+from reinflect.corpus.left_out import LeftOut, announce
+from reinflect.corpus.tasks import sources, transfer, unimorph
+from reinflect.corpus.tasks.records import TASKS, UNIMORPH_CREDIT, Task
+from reinflect.corpus.tasks.sources import Part, is_intact
 from reinflect.corpus.tasks.transfer import copy, is_url
 from reinflect.errors import ReinflectError
-from reinflect.files import PathLike, read_versioned_json, refuse_overwrite, sha256, write_json
+from reinflect.files import PathLike
+from reinflect.outputs import OutputFolder
 from reinflect.progress import log, progress
+from reinflect.validation import check_arguments
 
-GITHUB = "https://raw.githubusercontent.com"
-GITHUB_LFS = "https://media.githubusercontent.com"
-RECORD = "source.json"
-FORMAT_VERSION = 1
+PUBLISHED_2021 = {name: path.removeprefix("part1/") for name, path in TASKS["2021"].predictions.items()}
 _THREADS = 6
-_MOST_PARTS = 50
 
 
 @dataclass(frozen=True)
@@ -33,6 +30,8 @@ class Fetched:
     languages: tuple[str, ...]
     downloaded: tuple[str, ...]  # the languages that the cache lacked
     credit: str
+    files: tuple[str, ...]  # within the folder
+    left_out: list[LeftOut]
 
 
 def cache_folder() -> Path:
@@ -55,94 +54,164 @@ def published_predictions(task_folder: Path | None) -> dict[str, Path]:
     )
 
 
+@check_arguments
 def fetch(
     name: str | int,
-    languages: Iterable[str] | None = None,
+    languages: Sequence[str] | None = None,
     *,
     source: PathLike | None = None,
     out: PathLike | None = None,
     revision: str | None = None,
+    all_files: bool = False,
     force: bool = False,
 ) -> Fetched:
-    """Bring a task ("2020" to "2023") or "unimorph" into the cache, and from there to `out` if it is given.
+    """Bring a shared task or "unimorph" into the cache, and from there to `out` if it is given.
 
-    `source` is a mirror's URL or a local copy. `revision` is a commit of a UniMorph repository.
+    `source` is a mirror's URL or a local copy. `revision` is a commit of a UniMorph repository, and
+    `all_files` brings its second sources too.
     """
     from filelock import FileLock
 
-    name = str(name).lower().removeprefix("sigmorphon")
-    codes = sorted({languages} if isinstance(languages, str) else set(languages or ()))
-    origin = str(source or os.environ.get("REINFLECT_SOURCE") or GITHUB).removeprefix("file://")
+    name = re.sub("^(sigmorphon|conll)", "", str(name).lower())
+    codes = sorted(set(languages or ()))
+    origin = str(source or os.environ.get("REINFLECT_SOURCE") or transfer.GITHUB).removeprefix("file://")
     if name not in (*TASKS, "unimorph"):
         raise ReinflectError(f"there is no data called {name}. Choose from {', '.join(TASKS)} and unimorph")
     if revision is not None and (name != "unimorph" or not re.fullmatch(r"\w[\w.-]*", revision)):
-        raise ReinflectError("--revision names a commit or a tag, for unimorph only; the tasks are pinned")
+        raise ReinflectError("`revision` names a commit or a tag, for unimorph only; the tasks are pinned")
+    if all_files and name != "unimorph":
+        raise ReinflectError("`all_files` is for unimorph only; a task always comes whole")
     if not is_url(origin) and not Path(origin).is_dir():
         raise ReinflectError(
-            "--source must be a folder, or a URL that starts with http:// or https://", origin
+            "`source` must be a folder, or a URL that starts with http:// or https://", origin
         )
     origin = origin.rstrip("/") or "/"
-    folder = cache_folder() / (name if name == "unimorph" else f"sigmorphon{name}")
-    staging = folder.with_name(f".incomplete-{folder.name}")
+    if out is not None:
+        OutputFolder(out).check()
+    folder = cache_folder() / (TASKS[name].folder if name in TASKS else name)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_name(f".{folder.name}.lock")):
-        if name == "unimorph":
-            downloaded, paths = _unimorph(codes, origin, revision or "HEAD", folder, staging, force)
+        if name in TASKS:
+            fetched = _task(TASKS[name], codes, origin, folder)
         else:
-            codes = codes or list(sources.languages_of(name))
-            downloaded, paths = _task(name, codes, origin, folder, staging)
+            requests = [unimorph.Request(code, revision or "HEAD", all_files) for code in codes]
+            fetched = _unimorph(requests, origin, folder, force)
         if out is not None:
-            _copy_out(folder, paths, Path(out), force)
-    credit = sources.UNIMORPH_CREDIT if name == "unimorph" else TASKS[name].credit
-    return Fetched(folder if out is None else Path(out), tuple(codes), tuple(downloaded), credit)
+            fetched = _copy_out(fetched, Path(out), force)
+    announce(fetched.left_out)
+    return fetched
 
 
-def _task(
-    year: str, codes: list[str], origin: str, folder: Path, staging: Path
-) -> tuple[list[str], list[str]]:
-    known, task = sources.languages_of(year), TASKS[year]
-    if absent := [code for code in codes if code not in known]:
-        raise ReinflectError(f"the {year} task has no {', '.join(absent)}. Its languages: {', '.join(known)}")
-    lacking = [known[code] for code in codes if not is_intact(known[code], folder)]
-    if pending := [language for language in lacking if not is_intact(language, staging)]:
-        layouts = [f"{task.repository}/{task.commit}", "", folder.name, task.repository.partition("/")[2]]
-        probe = pending[0].paths[0]
-        roots = (f"{origin}/{layout}".rstrip("/") for layout in layouts[: 1 if origin == GITHUB else None])
-        root = next((root for root in roots if copy(root, probe, staging / probe)), None)
-        if root is None:
-            raise ReinflectError(
-                f"has no {probe}. Point at a copy of {task.repository}, and pass --lang if it is partial",
-                origin,
-            )
-        _bring_all(pending, root, staging, f"fetching {year}")
-    _publish(staging, [path for language in lacking for path in language.paths], folder)
-    return [language.code for language in lacking], [path for code in codes for path in known[code].paths]
+def _staging(folder: Path) -> Path:
+    return folder.with_name(f".incomplete-{folder.name}")
 
 
-def _bring_all(languages: Sequence[Language], root: str, staging: Path, title: str) -> None:
+def _task(task: Task, codes: list[str], origin: str, folder: Path) -> Fetched:
+    known, staging = sources.parts_of(task), _staging(folder)
+    if absent := set(codes).difference(*({part.name, part.language} for part in known)):
+        present = ", ".join(sorted({part.language for part in known}))
+        raise ReinflectError(
+            f"the {task.name} task has no {', '.join(sorted(absent))}. Its languages: {present}"
+        )
+    wanted = [part for part in known if not codes or part.name in codes or part.language in codes]
+    lacking = [part for part in wanted if not is_intact(part, folder)]
+    missing: list[Part] = []
+    why = "the source lacks them"
+    if pending := [part for part in lacking if not is_intact(part, staging)]:
+        try:
+            root = _root(task, origin, pending[0], staging)
+            missing = _bring_all(pending, root, staging, f"fetching {task.name}")
+        except ReinflectError as error:
+            if not all(part.entrant for part in pending):
+                raise
+            missing, why = pending, str(error)  # the data is in the cache, and serves without them
+    came = [part for part in lacking if part not in missing]
+    _publish(staging, [path for part in came for path in part.paths], folder)
+    return Fetched(
+        folder,
+        languages=tuple(part.name for part in wanted if not part.entrant),
+        downloaded=tuple(dict.fromkeys(part.name for part in came)),
+        credit=task.credit,
+        files=tuple(path for part in wanted if part not in missing for path in part.paths),
+        left_out=[LeftOut(f"{part.entrant}'s predictions for {part.name}", why) for part in missing],
+    )
+
+
+def _root(task: Task, origin: str, part: Part, staging: Path) -> str:
+    """Where the source has the repository."""
+    layouts = [f"{task.repository}/{task.commit}"]
+    if origin != transfer.GITHUB:
+        layouts += ["", task.folder, task.repository.partition("/")[2]]
+    probe = sources.languages_of(task)[part.name].paths[0]
+    for root in (f"{origin}/{layout}".rstrip("/") for layout in layouts):
+        if copy(root, probe, staging / probe):
+            return root
+    raise ReinflectError(
+        f"has no {probe}. Point at a copy of {task.repository}, and pass `languages` if it is partial", origin
+    )
+
+
+def _bring_all(parts: Sequence[Part], root: str, staging: Path, title: str) -> list[Part]:
+    """Gives the entrants' parts that the source lacks."""
     pool = ThreadPoolExecutor(_THREADS)
     try:
-        jobs = [pool.submit(_bring, language, root, staging) for language in languages]
+        jobs = {pool.submit(_bring, part, root, staging): part for part in parts}
         with progress(title, len(jobs)) as update:
             for done, job in enumerate(as_completed(jobs), 1):
-                update(done, job.result())
+                job.result()
+                update(done, jobs[job].name)
     finally:
         pool.shutdown(cancel_futures=True)
+    return [part for job, part in jobs.items() if not job.result()]
 
 
-def _bring(language: Language, root: str, staging: Path) -> str:
+def _bring(part: Part, root: str, staging: Path) -> bool:
     for _ in range(2):  # a transfer can be cut short without any error
-        for path in language.paths:
+        for path in part.paths:
             if not copy(root, path, staging / path):
+                if part.entrant:
+                    return False
                 raise ReinflectError(
-                    f"has no {path}. Use a whole copy, or choose languages with --lang", root
+                    f"has no {path}. Use a whole copy, or choose some with `languages`", root
                 )
-        if is_intact(language, staging):
-            return language.code
+        if is_intact(part, staging):
+            return True
     raise ReinflectError(
-        f"its files of {language.code} do not match the pinned checksum, so none was kept. They are damaged, "
-        "from another commit, or have converted line ends; use another --source",
+        f"its files of {part.name} do not match the pinned checksum, so none was kept. They are damaged, "
+        "from another commit, or have converted line ends; use another `source`",
         root,
+    )
+
+
+def _unimorph(requests: list[unimorph.Request], origin: str, folder: Path, force: bool) -> Fetched:
+    codes, staging = [request.code for request in requests], _staging(folder)
+    if not codes or not all(re.fullmatch("[a-z]{2,4}([-_][a-z]+)?", code) for code in codes):
+        raise ReinflectError('name UniMorph languages by their ISO 639-3 codes, as in `languages="deu"`')
+    found = {
+        each.code: have
+        for each in requests
+        if not force and (have := unimorph.cached(folder / each.code, each))
+    }
+    lacking = [request for request in requests if request.code not in found]
+    shutil.rmtree(staging, ignore_errors=True)
+    with progress("fetching UniMorph", len(lacking)) as update:
+        for done, request in enumerate(lacking):
+            update(done, request.code)
+            found[request.code] = unimorph.bring(request, origin, staging / request.code)
+    for request in lacking:
+        unimorph.remove_recorded(folder / request.code)
+    _publish(staging, [f"{each.code}/{name}" for each in lacking for name in found[each.code].files], folder)
+    if lacking and lacking[0].revision == "HEAD":
+        log.info(
+            "UniMorph changes over time: %s has the SHA-256, and `revision` pins a commit", unimorph.RECORD
+        )
+    return Fetched(
+        folder,
+        languages=tuple(codes),
+        downloaded=tuple(request.code for request in lacking),
+        credit=UNIMORPH_CREDIT,
+        files=tuple(f"{code}/{name}" for code in codes for name in found[code].files),
+        left_out=[entry for code in codes for entry in found[code].left_out],
     )
 
 
@@ -158,99 +227,17 @@ def _publish(staging: Path, paths: list[str], folder: Path) -> None:
     shutil.rmtree(staging, ignore_errors=True)
 
 
-def _copy_out(folder: Path, paths: list[str], out: Path, force: bool) -> None:
-    differing = [
-        path
-        for path in paths
-        if not ((out / path).is_file() and filecmp.cmp(folder / path, out / path, False))
-    ]
-    for path in differing:
-        refuse_overwrite(out / path, force)
-    if not differing:
-        return
-    staging = (out if out.exists() else out.resolve().parent) / f".partial-{out.resolve().name}"
-    try:
-        for path in differing:
-            copy(str(folder), path, staging / path)
-        _publish(staging, differing, out)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
+def _copy_out(fetched: Fetched, out: Path, force: bool) -> Fetched:
+    def is_copied(name: str) -> bool:
+        return (out / name).is_file() and filecmp.cmp(fetched.folder / name, out / name, shallow=False)
 
+    def outdates(name: str) -> bool:  # a file that a language's repository no longer has
+        return name.partition("/")[0] in fetched.languages and name not in fetched.files
 
-def _unimorph(
-    codes: list[str], origin: str, revision: str, folder: Path, staging: Path, force: bool
-) -> tuple[list[str], list[str]]:
-    if not codes or not all(re.fullmatch("[a-z]{2,4}([-_][a-z]+)?", code) for code in codes):
-        raise ReinflectError("name UniMorph languages by their ISO 639-3 codes, as in --lang deu")
-    lacking = [code for code in codes if force or not _recorded(folder / code, revision)]
-    shutil.rmtree(staging, ignore_errors=True)
-    with progress("fetching UniMorph", len(lacking)) as update:
-        for done, code in enumerate(lacking):
-            update(done, code)
-            _bring_repository(code, origin, revision, staging / code)
-    for code in lacking:
-        shutil.rmtree(folder / code, ignore_errors=True)
-    _publish(staging, lacking, folder)
-    if lacking and revision == "HEAD":
-        log.info("UniMorph changes over time: %s records the SHA-256, and --revision pins a commit", RECORD)
-    return lacking, [f"{code}/{path.name}" for code in codes for path in sorted((folder / code).iterdir())]
-
-
-def _recorded(folder: Path, revision: str) -> bool:
-    """Whether the cache has this revision, unchanged since it came."""
-    try:
-        record = read_versioned_json(folder / RECORD, "a download record", FORMAT_VERSION)
-        return record["revision"] == revision and all(
-            sha256(folder / n) == h for n, h in record["files"].items()
-        )
-    except (ReinflectError, OSError, KeyError):
-        return False
-
-
-def _bring_repository(code: str, origin: str, revision: str, folder: Path) -> None:
-    upstream = f"unimorph/{code}/{revision}"
-    # A plain copy cannot show which revision it is.
-    copies = [f"unimorph/{code}", code, ""] if origin != GITHUB and revision == "HEAD" else []
-    for layout, first in itertools.product([upstream, *copies], (code, f"{code}.xz", f"{code}.1")):
-        root = f"{origin}/{layout}".rstrip("/")
-        if copy(root, first, folder / first) and not _is_listing(folder / first):
-            break
-    else:
-        raise ReinflectError(
-            f"has no UniMorph data for {code} at {revision}. Check the language's code", origin
-        )
-    for part in range(2, _MOST_PARTS):
-        if not first.endswith(".1") or not copy(root, f"{code}.{part}", folder / f"{code}.{part}"):
-            break
-    files = sorted(folder.iterdir())
-    for path in files:
-        _resolve_pointer(path, f"{GITHUB_LFS if origin == GITHUB else origin}/media/{upstream}", root)
-        try:
-            peek(path)
-        except ReinflectError as error:
-            raise ReinflectError(str(error).replace(str(folder), root)) from None
-    digests = {path.name: sha256(path) for path in files}
-    record = {"repository": f"unimorph/{code}", "revision": revision, "credit": sources.UNIMORPH_CREDIT}
-    write_json(folder / RECORD, {"format_version": FORMAT_VERSION, **record, "files": digests})
-
-
-def _is_listing(path: Path) -> bool:
-    """A web server answers with a page where the name is a folder's. That page is removed."""
-    with path.open("rb") as stream:
-        page = stream.read(100).lstrip().lower().startswith((b"<!doctype", b"<html"))
-    if page:
-        path.unlink()
-    return page
-
-
-def _resolve_pointer(path: Path, media: str, root: str) -> None:
-    """Replace a Git LFS pointer with the file that it stands for, whose SHA-256 it gives."""
-    with path.open("rb") as stream:
-        head = stream.read(300)
-    if head.startswith(LFS_POINTER):
-        if not copy(media, path.name, path):
-            raise ReinflectError(
-                "is a Git LFS pointer, not the data. Run `git lfs pull` there", f"{root}/{path.name}"
-            )
-        if f"oid sha256:{sha256(path)}".encode() not in head:
-            raise ReinflectError("does not match its Git LFS checksum. Try again", f"{media}/{path.name}")
+    if differing := [name for name in fetched.files if not is_copied(name)]:
+        folder = OutputFolder(out, force=force, outdates=outdates)
+        folder.check(differing)
+        with folder.writing() as scratch:
+            for name in differing:
+                copy(str(fetched.folder), name, scratch / name)
+    return replace(fetched, folder=out)

@@ -20,7 +20,7 @@ from reinflect.files import COMPRESSIONS, PathLike, name_as_text
 _COMPANIONS = re.compile(
     r"(readme|licen[sc]e|copying|citation)\b.*|~\$.*|(manifest|source)\.json|.*\.unfilled", re.IGNORECASE
 )
-_NOT_TABLES = re.compile(
+NOT_TABLES = re.compile(
     r"(makefile|requirements)\b.*"
     r"|.*\.(md|rst|json|ya?ml|toml|py|sh|ipynb|pdf|png|html|tex|bib|res|log|lock|zip|tar|safetensors)",
     re.IGNORECASE,
@@ -52,6 +52,7 @@ class Dataset:
     completion: bool = False  # the covered files give some cells, and only the empty ones are asked for
     transfer: Path | None = None  # the training file of a language to learn from
     transfer_language: str | None = None
+    original: "Dataset | None" = None  # the user's files, where these are a run's copies
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -125,10 +126,17 @@ def _left_out(unused: _Unused) -> list[LeftOut]:
 def select(datasets: list[Dataset], languages: Iterable[str] | None, where: PathLike | None) -> list[Dataset]:
     """Those data sets that `languages` names. Naming an absent one is an error."""
     wanted = {languages} if isinstance(languages, str) else set(languages or ())
-    if absent := wanted - {name for dataset in datasets for name in (dataset.name, dataset.language)}:
+    if absent := wanted.difference(*map(_names, datasets)):
         present = ", ".join(sorted({dataset.language for dataset in datasets}))
         raise ReinflectError(f"no data for {', '.join(sorted(absent))}. The languages are: {present}", where)
-    return [dataset for dataset in datasets if not wanted or wanted & {dataset.name, dataset.language}]
+    return [dataset for dataset in datasets if not wanted or wanted & _names(dataset)]
+
+
+def _names(dataset: Dataset) -> set[str]:
+    """In the UniMorph repository uzb, the file uzb_verbs answers to uzb too."""
+    folders = {path.parent.name for path in dataset.raw}
+    repositories = {name for name in folders if dataset.name.startswith((f"{name}_", f"{name}-"))}
+    return {dataset.name, dataset.language, *repositories}
 
 
 def _datasets(path: Path, reading: Reading, unused: _Unused) -> list[Dataset]:
@@ -136,7 +144,7 @@ def _datasets(path: Path, reading: Reading, unused: _Unused) -> list[Dataset]:
         raise ReinflectError("there is no such file or folder", path)
     if not path.is_dir():
         return [_of_file(path, reading)]
-    datasets = [_with_gold(dataset) for dataset in _grouped(table_files(path, unused), reading, unused)]
+    datasets = [_with_gold(dataset) for dataset in _grouped(_table_files(path, unused), reading, unused)]
     if not datasets:
         announce(_left_out(unused))
         raise ReinflectError(
@@ -164,9 +172,8 @@ def _role(path: Path, reading: Reading) -> str:
         return "gold"  # whoever reads it will say what is wrong
 
 
-def table_files(folder: Path, unused: _Unused | None = None) -> Iterator[Path]:
+def _table_files(folder: Path, unused: _Unused) -> Iterator[Path]:
     """The files under a folder that may be data, in a fixed order. The rest is noted in `unused`."""
-    unused = {} if unused is None else unused
     visited = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         visited.add(Path(parent).resolve())
@@ -182,7 +189,7 @@ def table_files(folder: Path, unused: _Unused | None = None) -> Iterator[Path]:
         for path in (Path(parent, name) for name in sorted(names)):
             if path.name.startswith(".") or _COMPANIONS.fullmatch(path.name):
                 continue
-            if _NOT_TABLES.fullmatch(path.name):
+            if NOT_TABLES.fullmatch(path.name):
                 unused[path] = "not a table, by its name"
             elif not path.is_file():
                 unused[path] = "a broken link, or no ordinary file"
@@ -267,16 +274,22 @@ def _raw_files(paths: list[Path], reading: Reading, unused: _Unused) -> tuple[Pa
     """`x.1` and `x.2` are one language; `x.args` beside `x` is another annotation of the same forms."""
     has_main = any(parse_name(path).role == "raw" for path in paths)
     for path in paths:
-        try:
-            peek(path, reading)
-        except NotInflections as error:
-            unused[path] = "it " + str(error).removeprefix(f"{path}: ")
-        except ReinflectError:
-            if not _seems_data(path):  # otherwise whoever reads it will say what is wrong
-                unused[path] = "not a table of lemma, form and tags"
-        if has_main and parse_name(path).role == "other":
-            unused.setdefault(path, "it only accompanies the language's main file")
+        if why := why_not_data(path, reading):
+            unused[path] = why
+        elif has_main and parse_name(path).role == "other":
+            unused[path] = "it only accompanies the language's main file"
     return tuple(path for path in paths if path not in unused)
+
+
+def why_not_data(path: Path, reading: Reading = Reading()) -> str | None:
+    """None for inflections, even faulty ones: whoever reads them will say what is wrong."""
+    try:
+        peek(path, reading)
+    except NotInflections as error:
+        return "it " + str(error).removeprefix(f"{path}: ")
+    except ReinflectError:
+        return None if _seems_data(path) else "not a table of lemma, form and tags"
+    return None
 
 
 def _seems_data(path: Path) -> bool:

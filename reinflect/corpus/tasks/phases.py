@@ -1,11 +1,15 @@
 """Each language's family, and its phase: given out for development, or held back to test generalization."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reinflect.corpus.tables.grid import read_grid
+from reinflect.corpus.left_out import announce
+from reinflect.corpus.tables.headers import read_titled
 from reinflect.corpus.tasks.layouts import Dataset
+from reinflect.corpus.tasks.published import task_of
+from reinflect.corpus.tasks.records import TASKS, Task
+from reinflect.corpus.tasks.sources import languages_of, read_facts
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.progress import log
@@ -16,8 +20,6 @@ _SPELLINGS = {
     **dict.fromkeys((DEVELOPMENT, "dev"), DEVELOPMENT),
     **dict.fromkeys((GENERALIZATION, "generalisation", "surprise"), GENERALIZATION),
 }
-_TASK_2021 = Path(__file__).with_name("phases-2021.tsv")
-_COLUMNS = ("language", "phase", "family", "name", "test_items")
 
 
 @dataclass(frozen=True)
@@ -26,32 +28,28 @@ class Placement:
     family: str | None = None
     name: str | None = None  # the language's name in words
     related: bool | None = None  # in the generalization phase: has its family a development language?
-    test_items: str | None = None  # recognises a published test set
 
 
 def read_phases(path: PathLike, encoding: str = "utf-8") -> dict[str, Placement]:
     """A table of language, phase and family: in that order, or in any order under those titles."""
-    rows = list(read_grid(path, encoding).rows())
-    columns: Sequence[str] = _COLUMNS[:3]
-    for position, (_, cells) in enumerate(rows):
-        titles = [cell.lower() for cell in cells]
-        if {"language", "code"} & set(titles) and {"phase", "family"} & set(titles):
-            renamed = {"code": "language", "language": "name"} if "code" in titles else {}
-            columns, rows = [renamed.get(title, title) for title in titles], rows[position + 1 :]
-            break
+    required = [(language, fact) for language in ("language", "code") for fact in ("phase", "family")]
+    titles = dict.fromkeys(("language", "code", "phase", "family", "name"), "")
+    table = read_titled(path, titles, *required, encoding=encoding, default=("language", "phase", "family"))
+    announce(table.left_out)
     placements: dict[str, Placement] = {}
-    for line, cells in rows:
-        row = {
-            column: cell for column, cell in zip(columns, cells, strict=False) if cell and column in _COLUMNS
-        }
-        language, phase = row.pop("language", ""), row.pop("phase", None)
-        if not language or not (phase or "family" in row):
+    for line, row in table.rows:
+        if "code" in row:
+            row |= {"language": row["code"], "name": row.get("name") or row.get("language", "")}
+        language, phase, family, name = (
+            row.get(key) or None for key in ("language", "phase", "family", "name")
+        )
+        if not language or not (phase or family):
             raise ReinflectError("expected a language, its phase and its family", path, line)
         if phase and phase.lower() not in _SPELLINGS:
             raise ReinflectError(
                 f"'{phase}' is no phase. Write {DEVELOPMENT} or {GENERALIZATION}", path, line
             )
-        placement = Placement(phase and _SPELLINGS[phase.lower()], related=None, **row)
+        placement = Placement(phase and _SPELLINGS[phase.lower()], family, name)
         if placements.setdefault(language, placement) != placement:
             raise ReinflectError(f"{language} is listed twice, differently. Keep one row", path, line)
     if not placements:
@@ -74,36 +72,50 @@ def _with_relatives(placements: Mapping[str, Placement]) -> dict[str, Placement]
     }
 
 
-def given_phases(phases: PathLike, encoding: str = "utf-8") -> dict[str, Placement]:
-    """A user's file, or the 2021 task's assignment for the name 2021."""
-    if str(phases) == "2021" and not Path(phases).is_file():
-        return read_phases(_TASK_2021)
+def task_placements(task: Task) -> dict[str, Placement]:
+    """Of each language of a task."""
+    known, placements = {row["language"]: row for row in read_facts("languages")}, {}
+    for part in languages_of(task).values():
+        held_back = part.language in (task.surprise or ()) or "surprise" in part.folder.lower()
+        phase = None if task.surprise is None else GENERALIZATION if held_back else DEVELOPMENT
+        facts = known[part.language]
+        family = part.folder.rpartition("/")[2].title() if task.family_folders else facts["family"]
+        placements[part.language] = Placement(phase, family, facts["name"])
+    return _with_relatives(placements)
+
+
+def given_phases(phases: PathLike | None, encoding: str = "utf-8") -> dict[str, Placement]:
+    """A user's file, or a task's assignment for its name. Without either, that of the default families."""
+    if phases is None:
+        return task_placements(next(task for task in TASKS.values() if task.default_families))
+    if str(phases) in TASKS and not Path(phases).is_file():
+        return task_placements(TASKS[str(phases)])
     return read_phases(phases, encoding)
 
 
 def place_languages(
-    datasets: Sequence[Dataset], test_items: Mapping[str, int], given: Mapping[str, Placement] | None
+    datasets: Sequence[Dataset], scored: Collection[str], given: Mapping[str, Placement] | None
 ) -> dict[str, Placement]:
-    """A placement for each scored data set, whose names and sizes are `test_items`.
+    """A placement for each data set that `scored` names.
 
     `datasets` is the whole task, because a relative in development need not itself be scored.
     """
     language = {dataset.name: dataset.language for dataset in datasets}
     if given is not None:
-        found = {name: given.get(name) or given.get(language[name]) for name in test_items}
+        found = {name: given.get(name) or given.get(language[name]) for name in scored}
         if absent := [name for name, placement in found.items() if placement is None]:
             log.warning("the phases file does not list %s: no phase or family counts them", ", ".join(absent))
         return {name: placement or Placement() for name, placement in found.items()}
-    known = read_phases(_TASK_2021)
-    # Turkish was held back in 2021 and not in 2022, so a code alone does not tell the phase.
-    if all(name in known and known[name].test_items == str(n) for name, n in test_items.items()):
-        return {name: known[name] for name in test_items}
-    all_known = all(dataset.language in known for dataset in datasets)
-    placements = {
-        dataset.name: Placement(
-            _SPELLINGS.get(dataset.phase or ""),
-            dataset.family or (known[dataset.language].family if all_known else None),
-        )
-        for dataset in datasets
-    }
-    return {name: placement for name, placement in _with_relatives(placements).items() if name in test_items}
+    # Turkish was held back in one task and not in the next, so a code alone does not tell the phase.
+    if task := task_of(datasets):
+        known = task_placements(task)
+        return {name: known.get(language[name], Placement()) for name in scored}
+    known = given_phases(None)
+    if not all(code in known for code in language.values()):  # then the codes may mean something else
+        known = {}
+    placements = {}
+    for dataset in datasets:
+        default = known.get(dataset.language, Placement())
+        phase = _SPELLINGS.get(dataset.phase or "")
+        placements[dataset.name] = Placement(phase, dataset.family or default.family, default.name)
+    return {name: placement for name, placement in _with_relatives(placements).items() if name in scored}

@@ -1,4 +1,4 @@
-"""One record for each shared task. What it says of single languages lies in facts/NAME/."""
+"""One record for each shared task. What it says of single languages lies in the folder facts."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -28,15 +28,16 @@ class Task:
     predictions: Mapping[str, str] = field(default_factory=dict, hash=False)  # folders, by entrant
     prediction_files: tuple[str, ...] = ()  # a language's files in such a folder
     references: tuple[str, ...] = ()  # entrants whose agreement against gold makes it suspect
+    # The languages that were held back at first, besides those in a folder that says so. None if unknown.
+    surprise: tuple[str, ...] | None = ()
+    family_folders: bool = False  # a language's folder is named after its family
     default_families: bool = False  # its families serve for data that belongs to no task
 
-    @property
-    def templates(self) -> tuple[str, ...]:
-        """Every file that a language may have."""
-        predicted = (
-            f"{folder}/{name}" for folder in self.predictions.values() for name in self.prediction_files
-        )
-        return (self.dev, self.gold, *self.other_files, *predicted)
+    def templates(self, entrant: str = "") -> tuple[str, ...]:
+        """The files that a language may have: of the data, or of one entrant's predictions."""
+        if entrant:
+            return tuple(f"{self.predictions[entrant]}/{name}" for name in self.prediction_files)
+        return (self.dev, self.gold, *self.other_files)
 
     @property
     def credit(self) -> str:
@@ -45,6 +46,12 @@ class Task:
 
 _SIZES = ("low", "medium", "high")
 _SIZED_TRAINING = tuple(f"{{folder}}/{{code}}-train-{size}" for size in _SIZES)
+
+# Those that the repository gained with the task's second release of data.
+_SURPRISE_2017 = (
+    *("basque", "bengali", "estonian", "haida", "irish", "khaling"),
+    *("kurmanji", "latin", "lithuanian", "norwegian-bokmal", "romanian", "sorani"),
+)
 
 _RECORDS = (
     Task(
@@ -57,6 +64,7 @@ _RECORDS = (
         gold="answers/task1/{code}-uncovered-test",
         other_files=(*_SIZED_TRAINING, "{folder}/{code}-covered-test"),
         conditions=_SIZES,
+        surprise=_SURPRISE_2017,
     ),
     Task(
         name="2017-paradigms",
@@ -69,6 +77,7 @@ _RECORDS = (
         other_files=(*_SIZED_TRAINING, "{folder}/{code}-covered-dev", "{folder}/{code}-covered-test"),
         conditions=_SIZES,
         completion=True,
+        surprise=_SURPRISE_2017,
     ),
     Task(
         name="2018",
@@ -94,6 +103,7 @@ _RECORDS = (
             "{folder}/{source}-train-high",
             "{folder}/{code}-test-covered",
         ),
+        surprise=None,
     ),
     Task(
         name="2020",
@@ -104,6 +114,7 @@ _RECORDS = (
         dev="{folder}/{code}.dev",
         gold="GOLD-TEST/{code}.tst",
         other_files=("{folder}/{code}.trn", "{folder}/{code}.tst"),
+        family_folders=True,
     ),
     Task(
         name="2021",
@@ -156,6 +167,7 @@ _RECORDS = (
         dev="part1/data/{code}.dev",
         gold="{folder}/{code}.tst",
         other_files=("{folder}/{code}.trn", "{folder}/{code}.covered.dev", "{folder}/{code}.covered.tst"),
+        surprise=("afb", "bel", "deu", "klr", "nav", "san", "sme", "sqi"),
     ),
 )
 TASKS = {task.name: task for task in _RECORDS}

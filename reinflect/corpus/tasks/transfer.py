@@ -3,10 +3,14 @@
 import shutil
 import time
 from pathlib import Path
+from urllib.parse import quote
 
 from reinflect.errors import ReinflectError
 from reinflect.files import MAX_FILE_BYTES, atomic_file
 
+GITHUB = "https://raw.githubusercontent.com"
+GITHUB_LFS = "https://media.githubusercontent.com"
+GITHUB_API = "https://api.github.com"
 WAITS = (0.5, 2, 5)  # seconds before each retry
 _TIMEOUTS = (10, 60)  # seconds to connect, and between two blocks
 _PASSING = (408, 425, 429)
@@ -19,7 +23,7 @@ def is_url(place: str) -> bool:
 def copy(root: str, path: str, target: Path) -> bool:
     """Bring `root/path` to `target`, whole or not at all. False if the source has no such file."""
     if is_url(root):
-        return _download(f"{root}/{path}", target)
+        return download(f"{root}/{quote(path)}", target)
     if not Path(root, path).is_file():
         return False
     with atomic_file(target) as scratch:
@@ -27,10 +31,11 @@ def copy(root: str, path: str, target: Path) -> bool:
     return True
 
 
-def _download(url: str, target: Path) -> bool:
+def download(url: str, target: Path, *, retry: bool = True) -> bool:
+    """As `copy`."""
     import requests  # slow to import, and not needed to look in the cache
 
-    for wait in (*WAITS, None):
+    for wait in (*WAITS, None) if retry else (None,):
         try:
             with requests.get(url, stream=True, timeout=_TIMEOUTS) as response:
                 if response.status_code == 404:
@@ -57,6 +62,6 @@ def _download(url: str, target: Path) -> bool:
         if wait is not None:
             time.sleep(wait)
     raise ReinflectError(
-        f"cannot be downloaded: {reason}. Try again, or point at a copy with --source FOLDER or --source URL",
+        f"cannot be downloaded: {reason}. Try again, or point at a copy with `source=FOLDER` or `source=URL`",
         url,
     )
