@@ -21,6 +21,7 @@ from reinflect.errors import ReinflectError
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
+_Class = TypeVar("_Class", bound=type)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,6 +57,12 @@ def checked_values(kind: Any, values: Mapping[str, Any], noun: str = "setting") 
             raise ReinflectError(f"{name} is given twice, with dashes and with underscores")
         found[name] = checked_value(name, value, fields[name])
     return found
+
+
+def check_constructor(kind: _Class) -> _Class:
+    """`check_arguments` for a class that users make themselves. It goes above `@dataclass`."""
+    kind.__init__ = check_arguments(kind.__init__)  # type: ignore[misc]
+    return kind
 
 
 def check_fields(instance: Any) -> None:
@@ -142,7 +149,7 @@ def _checked_call(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) 
         bound = _signature(function).bind(*args, **kwargs)
     except TypeError as error:
         hint = "".join(did_you_mean(name, parameters) for name in kwargs if name not in parameters)
-        raise ReinflectError(f"{function.__qualname__}(): {error}{hint}") from None
+        raise ReinflectError(f"{function.__qualname__.removesuffix('.__init__')}(): {error}{hint}") from None
     for name, value in bound.arguments.items():
         if parameters[name].kind not in (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD):
             bound.arguments[name] = checked_value(f"`{name}`", value, _annotations(function).get(name, Any))

@@ -9,9 +9,17 @@ import pytest
 
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
-from reinflect.validation import OneOf, Range, check_arguments, check_fields, checked_value, checked_values
+from reinflect.validation import (
+    OneOf,
+    Range,
+    check_arguments,
+    check_constructor,
+    checked_value,
+    checked_values,
+)
 
 
+@check_constructor
 @dataclass(frozen=True)
 class Options:
     batch_size: Annotated[int, Range(1, 64)] = 8
@@ -19,9 +27,6 @@ class Options:
     schedule: Annotated[str, OneOf(("linear", "cosine"))] = "linear"
     keep: Literal["best", "last"] = "best"
     shuffle: bool = True
-
-    def __post_init__(self):
-        check_fields(self)
 
 
 def test_numpy_values_and_dashes_become_plain_fields():

@@ -32,7 +32,7 @@ from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.processes import parallel_map
 from reinflect.progress import log, progress
-from reinflect.validation import OneOf, Range, check_arguments, check_fields, unknown_name
+from reinflect.validation import OneOf, Range, check_arguments, check_constructor, unknown_name
 
 METHODS = ("ruimte", "frequent", "conceptualizer", "conceptualizer-bare")
 SEGMENTERS = ("vorm", "morfessor", "none")
@@ -40,6 +40,7 @@ SEGMENTERS = ("vorm", "morfessor", "none")
 _FEW_GROUNDS = 0.5
 
 
+@check_constructor
 @dataclass(frozen=True)
 class ExtractionOptions:
     """The defaults are the paper's best model."""
@@ -53,7 +54,6 @@ class ExtractionOptions:
     encoding: str = "utf-8"
 
     def __post_init__(self) -> None:
-        check_fields(self)
         if self.segmentation not in SEGMENTERS and not os.path.lexists(self.segmentation):
             raise unknown_name("segmenter or file", str(self.segmentation), SEGMENTERS)
         if self.alignments is not None and self.method != METHODS[0]:

@@ -6,11 +6,12 @@ from typing import Annotated
 
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
-from reinflect.validation import OneOf, RandomSeed, Range, check_fields
+from reinflect.validation import OneOf, RandomSeed, Range, check_constructor
 
 SCHEDULES = ("linear", "cosine")
 
 
+@check_constructor
 @dataclass(frozen=True)
 class Hyperparameters:
     encoder: PathLike = "FacebookAI/xlm-roberta-large"
@@ -25,7 +26,6 @@ class Hyperparameters:
     seed: RandomSeed = 0
 
     def __post_init__(self) -> None:
-        check_fields(self)
         object.__setattr__(self, "encoder", str(self.encoder))  # it is stored as JSON
         if self.tune_embeddings and self.freeze:
             raise ReinflectError("`tune_embeddings=True` needs `freeze=0`")
