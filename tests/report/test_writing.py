@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -38,17 +39,13 @@ def test_an_edited_file_needs_force(result, write, tmp_path):
     assert "Signature" in edited.read_text("utf-8")
 
 
-def test_a_report_of_the_first_release_is_known_without_a_record(result, write, tmp_path):
-    signature = "reinflect:0.1.0|rule:nfc|gold:61bd945a|train:none|langs:1|seed:0"
-    out = write("out/report.html", "old").parent
-    (out / "report.json").write_text(
-        f'{{\n "format_version": 1,\n "signature": "{signature}",\n "exact": false\n}}'
-    )
-    stale, own = write("out/report-tables/phases.tex", ""), write("out/report-tables/families.tex", "mine")
-    stale.write_text(f"% {signature}\n")
-    write_report(result, out)
-    assert (stale.exists(), own.read_text()) == (False, "mine\n")
-    assert "a_1%" in (out / "report.html").read_text("utf-8")
+def test_a_report_of_the_first_release_is_known_without_a_record(scored, write, tmp_path):
+    out = shutil.copytree(Path(__file__).with_name("stored_0.1.0"), tmp_path / "out")
+    own = write("out/report-tables/families.tex", "mine")
+    write_report(scored({"alone": {"aa": 1}}), out)
+    assert not (out / "report-tables/significance.tex").exists()
+    assert "alone" in (out / "report-tables/leaderboard.tex").read_text("utf-8")
+    assert own.read_text() == "mine\n"
 
 
 def test_items_tsv_holds_the_evaluations_items(result, tmp_path):
