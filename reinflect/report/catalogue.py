@@ -4,7 +4,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from reinflect.errors import ReinflectError
-from reinflect.report.content import errors, experiments, languages, leaderboards, significance, slices
+from reinflect.report.content import (
+    errors,
+    experiments,
+    gaps,
+    groups,
+    languages,
+    leaderboards,
+    significance,
+    slices,
+)
 from reinflect.report.tables import Table
 from reinflect.scoring.results import Evaluation
 from reinflect.scoring.slices import SLICES
@@ -37,12 +46,12 @@ TABLES: dict[str, Maker] = {
     "significance": significance.significance,
     "versus": significance.versus,
     "ranking": leaderboards.ranking,
-    "phases": partial(slices.grouped, "phase"),
-    "families": partial(slices.grouped, "family"),
-    "conditions": partial(slices.grouped, "condition"),
-    "gaps": slices.gaps_in_brief,
-    **{f"{name}-gaps": partial(slices.gaps_of, name) for name, each in SLICES.items() if each.contrasts},
-    "condition-gaps": partial(slices.gaps_of, "condition"),
+    "phases": partial(groups.grouped, "phase"),
+    "families": partial(groups.grouped, "family"),
+    "conditions": partial(groups.grouped, "condition"),
+    "gaps": gaps.in_brief,
+    **{f"{name}-gaps": partial(gaps.in_full, name) for name, each in SLICES.items() if each.contrasts},
+    "condition-gaps": partial(gaps.in_full, "condition"),
     "slices": slices.overview,
     **{name: partial(slices.by_language, each) for name, each in SLICES.items() if not each.per_language},
     "error-classes": errors.classes,

@@ -40,7 +40,7 @@ def test_an_edited_file_needs_force(result, write, tmp_path):
 
 
 def test_a_report_of_the_first_release_is_known_without_a_record(scored, write, tmp_path):
-    out = shutil.copytree(Path(__file__).with_name("stored_0.1.0"), tmp_path / "out")
+    out = shutil.copytree(Path(__file__).with_name("release-0.1.0"), tmp_path / "out")
     own = write("out/report-tables/families.tex", "mine")
     write_report(scored({"alone": {"aa": 1}}), out)
     assert not (out / "report-tables/significance.tex").exists()

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 
 from reinflect.corpus.tasks.phases import GENERALIZATION
 from reinflect.report.content import errors
-from reinflect.report.content.cells import Row, counted, first_system, fullest, ranked_systems
+from reinflect.report.content.cells import Row, counted, first_system, fullest, ranked_systems, unit
 from reinflect.report.content.experiments import curve_points
+from reinflect.report.content.gaps import contrast_title, contrasts
+from reinflect.report.content.groups import groups_of
 from reinflect.report.content.leaderboards import (
     conditions_ranked,
     flagged,
@@ -16,7 +18,6 @@ from reinflect.report.content.leaderboards import (
     scope_note,
     scopes,
 )
-from reinflect.report.content.slices import contrast_title, contrasts, groups_of
 from reinflect.report.document import records
 from reinflect.report.drawing import plots
 from reinflect.report.drawing.marks import Drawing
@@ -30,6 +31,7 @@ from reinflect.scoring.slices import SLICES
 from reinflect.scoring.summaries.experiments import ALL_LANGUAGES
 
 _MOST_CURVES_BY_LANGUAGE = 12
+_INTERVALS = "Lines are 95% intervals."
 
 
 @dataclass(frozen=True)
@@ -69,14 +71,8 @@ def _leaderboards(evaluation: Evaluation) -> Named:
         board, title = records(scope.leaderboard), measure(scope).capitalize()
         points = [_point(row, "score", "score_low", "score_high") for row in board]
         drawing = plots.dots([flagged(row["system"], scope) for row in board], {title: points})
-        yield (
-            name,
-            Chart(
-                f"{title} on {where}",
-                drawing,
-                f"Lines are 95% intervals. {scope_note(scope, evaluation)}".strip(),
-            ),
-        )
+        note = f"{_INTERVALS} {scope_note(scope, evaluation)}".strip()
+        yield name, Chart(f"{title} on {where}", drawing, note)
 
 
 def _standings(evaluation: Evaluation) -> Named:
@@ -85,10 +81,8 @@ def _standings(evaluation: Evaluation) -> Named:
         labels = [flagged(row["system"], evaluation) for row in board]
         drawing = plots.dots(labels, {title: [_point(row, "score") for row in board]})
         where = f"{evaluation.task}, {condition} condition" if condition else evaluation.task
-        yield (
-            f"standings-{number}",
-            Chart(f"{title} among the entrants of {where}", drawing, footnote(evaluation)),
-        )
+        chart = Chart(f"{title} among the entrants of {where}", drawing, footnote(evaluation))
+        yield f"standings-{number}", chart
 
 
 def _contrasts(evaluation: Evaluation) -> Named:
@@ -99,7 +93,7 @@ def _contrasts(evaluation: Evaluation) -> Named:
         labels = [
             system
             if row["datasets"] == most["datasets"]
-            else f"{system} ({counted(row['languages'], 'language')})"
+            else f"{system} ({counted(int(row['datasets']), unit(evaluation))})"
             for system, row in rows.items()
         ]
         series = {most[side]: [Point(row[f"accuracy_{side}"]) for row in rows.values()] for side in "ab"}
@@ -117,10 +111,7 @@ def _phases(evaluation: Evaluation) -> Named:
         if phase != GENERALIZATION or RELATED not in phases
     }
     if len(series) > 1:
-        yield (
-            "phases",
-            Chart("Macro accuracy by phase", plots.dots(systems, series), "Lines are 95% intervals."),
-        )
+        yield "phases", Chart("Macro accuracy by phase", plots.dots(systems, series), _INTERVALS)
 
 
 def _few_systems(evaluation: Evaluation) -> tuple[list[str], str]:
