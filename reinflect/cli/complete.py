@@ -7,7 +7,7 @@ import typer
 
 from reinflect.cli.options import Columns, Device, Encoding, Force, ModelFolder, ModelLanguage, Output
 from reinflect.cli.output import claim, emit
-from reinflect.cli.predict import language_by_name
+from reinflect.cli.predict import chosen_language
 from reinflect.progress import log
 
 
@@ -32,9 +32,7 @@ def complete(
 
     claim(out, force, source, *model.glob("*"))
     loaded = load(model, device, reading=Reading(columns, encoding))
-    table = loaded.complete(
-        source, paradigms=paradigms, language=language or language_by_name(loaded, source)
-    )
+    table = loaded.complete(source, paradigms=paradigms, language=chosen_language(loaded, source, language))
     if not paradigms and (table["source"] == "given").all():
         log.warning("no form is empty. To add the cells that the table does not list, pass --paradigms")
     emit(table, out, header=True)

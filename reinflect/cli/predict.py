@@ -7,6 +7,7 @@ import typer
 
 from reinflect.cli.options import Columns, Device, Encoding, Force, ModelFolder, ModelLanguage, Output
 from reinflect.cli.output import claim, emit
+from reinflect.progress import log
 
 if TYPE_CHECKING:
     from reinflect.systems.model import Model
@@ -23,7 +24,10 @@ def predict(
         int | None, typer.Option(min=1, max=100, help="This many forms a row, each with its probability.")
     ] = None,
     score: Annotated[
-        bool, typer.Option("--score", help="Give the log-probability of the input's own forms.")
+        bool,
+        typer.Option(
+            "--score", help="Give the log-probability of the input's own forms, after its other columns."
+        ),
     ] = False,
     language: ModelLanguage = None,
     device: Device = "auto",
@@ -39,16 +43,20 @@ def predict(
         raise typer.BadParameter("choose one of --score and --nbest")
     claim(out, force, source, *model.glob("*"))
     loaded = load(model, device, reading=Reading(columns, encoding))
-    language = language or language_by_name(loaded, source)
+    language = chosen_language(loaded, source, language)
     if score:
-        emit(loaded.score(source, language=language), out)
+        scored = loaded.score(source, language=language)
+        emit(scored, out, header=scored.attrs["has_header"] and len(scored.columns) > 4)
     elif nbest:
         emit(loaded.nbest(source, nbest, beam=beam, language=language).drop(columns="rank"), out)
     else:
         emit(loaded.predict(source, beam=beam, language=language), out)
 
 
-def language_by_name(model: "Model", source: Path) -> str | None:
+def chosen_language(model: "Model", source: Path, named: str | None) -> str | None:
+    """The language that was named, or else that of the file's name."""
     from reinflect.corpus.tasks.layouts import language_of
 
-    return language_of(source) if language_of(source) in model.languages else None
+    if named and list(model.languages) == [""]:
+        log.warning("left out --lang %s: this model knows one language, whatever its name", named)
+    return named or (language_of(source) if language_of(source) in model.languages else None)

@@ -1,6 +1,6 @@
 """A trained system, as its users see it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, overload
@@ -8,7 +8,8 @@ from typing import Annotated, Any, overload
 import numpy as np
 import pandas as pd
 
-from reinflect.corpus.tables.reader import Reading, Source, read
+from reinflect.corpus.left_out import announce
+from reinflect.corpus.tables.reader import Reading, Source, Table, read_table
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.progress import log, progress
@@ -101,8 +102,8 @@ class Model:
         self, source: Source, *, beam: Beam | None = None, language: str | None = None
     ) -> pd.DataFrame:
         """Columns lemma, form and tags. Forms in the source are never looked at."""
-        given, language = self._read(source, language, need_forms=False)
-        return self._answers(given.assign(form=""), language, partial(self._best, beam=beam))[_TRIPLE]
+        given, language = self._read(source, language)
+        return self._answers(given.rows.assign(form=""), language, partial(self._best, beam=beam))[_TRIPLE]
 
     @check_arguments
     def nbest(
@@ -117,14 +118,20 @@ class Model:
             )
             return found[found["rank"] <= count]
 
-        given, language = self._read(source, language, need_forms=False)
-        return self._answers(given.assign(form=""), language, ranked)[[*_TRIPLE, "probability", "rank"]]
+        given, language = self._read(source, language)
+        return self._answers(given.rows.assign(form=""), language, ranked)[[*_TRIPLE, "probability", "rank"]]
 
     @check_arguments
     def score(self, source: Source, *, language: str | None = None) -> pd.DataFrame:
-        """The source's own forms, as in a wug test, with their natural `log_probability`."""
-        given, language = self._read(source, language, need_forms=True)
-        return self._scored(given, language)[[*_TRIPLE, "log_probability"]]
+        """The source's own forms and other columns, as in a wug test, and their natural `log_probability`.
+
+        `attrs["has_header"]` says whether the source named its columns.
+        """
+        given, language = self._read(source, language, scoring=True)
+        scores = self._scored(given.rows, language)["log_probability"]
+        table = pd.concat([given.rows[_TRIPLE], given.others], axis=1).assign(log_probability=scores)
+        table.attrs["has_header"] = given.has_header
+        return table
 
     @check_arguments
     def complete(
@@ -135,8 +142,8 @@ class Model:
         The column `source` says whether a form was given, attested among the known forms or predicted.
         Predicted forms have a `probability`, if the system is neural.
         """
-        table, language = self._read(source, language, need_forms=False)
-        table = table[_TRIPLE].assign(form=table["form"].mask(lacks_form(table), ""))
+        read, language = self._read(source, language)
+        table = read.rows[_TRIPLE].assign(form=read.rows["form"].mask(lacks_form(read.rows), ""))
         if paradigms:
             table = paradigm_cells(table, self._rows(table, language), self.stored.bundles[language])
         attested = self._known_forms(language).drop_duplicates(["lemma", "tags"])
@@ -178,7 +185,7 @@ class Model:
             cells = cells[classes.isin(word_classes(own))]
         return self.complete(cells, language=language)
 
-    def _read(self, source: Source, language: str | None, need_forms: bool) -> tuple[pd.DataFrame, str]:
+    def _read(self, source: Source, language: str | None, scoring: bool = False) -> tuple[Table, str]:
         if isinstance(source, pd.DataFrame) and "language" in source:
             named = {*source["language"].unique(), *filter(None, [language])}
             if len(named) > 1:
@@ -186,9 +193,10 @@ class Model:
             language = next(iter(named), None)
             source = source.drop(columns=["language", "family"], errors="ignore")
         language = self._language(language)
-        given = read(source, self._reading, need_forms=need_forms)
+        given = read_table(source, self._reading, need_forms=scoring, keep_others=scoring)
+        announce(given.left_out)
         if self._system.reads_tags:
-            warn_of_new_tags(given["tags"], self.stored.bundles, language)
+            warn_of_new_tags(given.rows["tags"], self.stored.bundles, language)
         return given, language
 
     def _best(self, rows: pd.DataFrame, beam: int | None = None) -> pd.DataFrame:
@@ -257,6 +265,8 @@ class Model:
 
 
 def _pairs(lemmas: Any, tags: Any) -> pd.DataFrame:
+    if isinstance(lemmas, Mapping | Set) or isinstance(tags, Mapping | Set):
+        raise ReinflectError("give lemmas and tags as lists, so that the forms can come back in their order")
     try:
         if tags is None:
             table = pd.DataFrame(list(lemmas), columns=["lemma", "tags"], dtype=object)

@@ -1,7 +1,5 @@
 """A model on disk: a folder of JSON, safetensors and plain text. Opening one runs no code from it."""
 
-import csv
-import io
 import json
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -10,9 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from reinflect.corpus.tables.writer import format_triples
+from reinflect.corpus.tables.own import read_own_table
+from reinflect.corpus.tables.writer import write_table
 from reinflect.errors import ReinflectError
-from reinflect.files import PathLike, read_text, read_versioned_json, sha256, write_json, write_text
+from reinflect.files import PathLike, read_text, read_versioned_json, sha256, write_json
 from reinflect.outputs import OutputFolder
 from reinflect.progress import log
 from reinflect.systems.builtin import Context, StoredModel, make_system, with_outline
@@ -41,8 +40,7 @@ def write_model(stored: StoredModel, folder: OutputFolder) -> None:
 
             (scratch / WEIGHTS).write_bytes(safetensors.numpy.save(stored.weights))
         if stored.known_forms is not None:
-            rows = stored.spelling.rows_outside(stored.known_forms)
-            write_text(scratch / KNOWN_FORMS, "\t".join(COLUMNS) + "\n" + format_triples(rows, COLUMNS))
+            write_table(stored.spelling.rows_outside(stored.known_forms)[COLUMNS], scratch / KNOWN_FORMS)
         description = {
             "format_version": FORMAT_VERSION,
             "reinflect": __version__,
@@ -117,11 +115,11 @@ def _known_forms(path: Path, spelling: Spelling) -> pd.DataFrame | None:
     if not path.exists():
         log.info("%s is not there, so the model works without known forms", path)
         return None
-    try:
-        text = io.StringIO(read_text(path))
-        table = pd.read_csv(text, sep="\t", quoting=csv.QUOTE_NONE, dtype="str", na_filter=False)[COLUMNS]
-    except (ValueError, KeyError):
-        raise ReinflectError(f"must keep its header and its columns: {', '.join(COLUMNS)}", path) from None
+    table = read_own_table(path).rename(
+        columns=lambda title: title.removeprefix("\ufeff")
+    )  # an editor's mark
+    if list(table.columns) != COLUMNS:
+        raise ReinflectError(f"must keep its header and its columns: {', '.join(COLUMNS)}", path)
     return spelling.rows_inside(system_rows(table)) if len(table) else None
 
 

@@ -157,3 +157,10 @@ def test_a_network_reads_and_writes_whole_segments(toy, tiny, tmp_path):
     model = reinflect.load(tmp_path / "m")
     assert model.paradigm(spaced["lemma"][0])["form"].isin(spaced["form"]).all()
     assert set(" ".join(model.nbest(spaced[:9], 4)["form"]).split()) <= set(" ".join(spaced["form"]).split())
+
+
+def test_scoring_keeps_the_inputs_other_columns(cli, toy_model, write):
+    rated = write("wug.csv", "speaker,lemma,form,tags,rating", "007,sura,surain,N;PL,4.50")
+    header, row = (line.split("\t") for line in cli("predict", toy_model, rated, "--score").out.splitlines())
+    assert header == ["lemma", "form", "tags", "speaker", "rating", "log_probability"]
+    assert row[:5] == ["sura", "surain", "N;PL", "007", "4.50"]

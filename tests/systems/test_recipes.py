@@ -69,6 +69,11 @@ def test_a_baseline_says_how_it_differs_from_the_published_one():
     assert recipe("exemplar").size_note("small") == recipe("rules").size_note("small") == ""
 
 
+def test_two_values_for_one_setting_are_refused():
+    with pytest.raises(ReinflectError, match="twice"):
+        given_settings(["steps=5"], steps=3)
+
+
 def test_a_table_by_training_size_is_interpolated():
     table = {"steps": {"100": 1000, "300": 2000}}
     assert [at_size(table, rows)["steps"] for rows in (1, 150, 10**6)] == [1000, 1250, 2000]
