@@ -47,7 +47,7 @@ def classified(data: Path) -> pd.DataFrame:
     parts = []
     for _, run in labelled.groupby("run"):
         rows = run.drop_duplicates(["lemma", "tags", "gold", "prediction"])
-        gold, predicted = (rows.assign(form=rows[column]) for column in ("gold", "prediction"))
+        gold, predicted = (rows[["lemma", "tags", column]] for column in ("gold", "prediction"))
         errors = evaluate(gold, predicted, train=train).errors
         parts.append(run.merge(errors, on=["lemma", "tags", "gold", "prediction"], how="left"))
     errors = pd.concat(parts, ignore_index=True)

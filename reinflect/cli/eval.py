@@ -92,7 +92,8 @@ def evaluate(
         typer.Option(metavar="NAME", help="The hardest items are those that all these systems fail."),
     ] = None,
     phases: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A table of language, phase and family, or 2021.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A table of language, phase and family, or a task's year."),
     ] = None,
     labels: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Your error classes, from sample-errors.")

@@ -40,7 +40,8 @@ def ratings_json(result: Correlations) -> str:
 
 def write_ratings(result: Correlations, folder: PathLike, force: bool = False) -> None:
     table = rating_table(result)
-    texts = {"report.json": ratings_json(result), "report.html": tables_page("Wug test", [table])}
+    page = tables_page("Wug test", [table], remarks=[*briefly(result.left_out), result.signature])
+    texts = {"report.json": ratings_json(result), "report.html": page}
     for each in FORMATS.values():
         texts[f"report{each.SUFFIX}"] = each.report(
             {"ratings": [table]}, briefly(result.left_out), result.signature

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from pandas.api.extensions import ExtensionArray
 
 from reinflect.corpus.left_out import LeftOut
+from reinflect.corpus.predictions.files import refusal
 from reinflect.corpus.tables.reader import source_name
 from reinflect.corpus.tables.writer import encode_rows
 from reinflect.corpus.words import spelled_out
@@ -122,21 +123,24 @@ class Judge:
     account: Account
     references: Sequence[str]
     labels: Mapping[str, str]
+    _last_keys: dict[object, tuple[AnswerKey, AnswerKey, bytes]] = field(default_factory=dict)
 
     def judge(self, test: GoldSet, outputs: Mapping[str, Any]) -> Judged | None:
         """None if the output of every system is refused."""
-        gold, asked = self.loader.gold(test)
-        answers, other_answers = (AnswerKey(gold, asked, rule) for rule in (self.rule, self.rule.opposite))
-        self._account_for_gold(answers, source_name(test.answers))
+        answers, other_answers, gold_digest = self._answer_keys(test)
+        gold = answers.gold
         marks, coverage = {}, []
         for system, source in outputs.items():
             place = self.loader.place(source, system)
             try:
-                predicted = self.loader.predictions(source, test, gold, place)
+                predicted = self.loader.predictions(system, source, test, gold)
                 best = predicted.best
                 marks[system] = answers.mark(best, place)
             except ReinflectError as error:
-                self.account.refuse(place, error)
+                if system in self.loader.entrants:  # no fault of the user's
+                    self.account.left_out.append(refusal(place, error))
+                else:
+                    self.account.refuse(place, error)
                 continue
             coverage.append(_coverage(answers, other_answers, predicted.rows, best, marks[system]))
             self.account.left_out += predicted.left_out + _unused_rows(answers, best, coverage[-1], place)
@@ -167,9 +171,21 @@ class Judge:
             train_size=None if train is None else len(train),
             keys_in_train=0 if attested is None else int(traits.key_seen.sum()),
             repeated_rows=len(answers.answered) - len(answers.kept),
-            gold_digest=digest(encode_rows(gold)),
+            gold_digest=gold_digest,
             train_digest=b"" if train is None else digest(encode_rows(train)),
         )
+
+    def _answer_keys(self, test: GoldSet) -> tuple[AnswerKey, AnswerKey, bytes]:
+        """Under the rule and its opposite, with gold's digest. A language's training sizes share them."""
+        source = id(test.answers) if isinstance(test.answers, pd.DataFrame) else test.answers
+        if source not in self._last_keys:
+            gold, asked = self.loader.gold(test)
+            answers, others = (AnswerKey(gold, asked, rule) for rule in (self.rule, self.rule.opposite))
+            self._account_for_gold(answers, source_name(test.answers))
+            self._last_keys.clear()
+            hidden = [] if test.given is None else [asked.tobytes()]
+            self._last_keys[source] = answers, others, digest([*encode_rows(gold), *hidden])
+        return self._last_keys[source]
 
     def _account_for_gold(self, answers: AnswerKey, place: str) -> None:
         if not len(answers.kept):

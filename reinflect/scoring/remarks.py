@@ -7,6 +7,7 @@ from reinflect.scoring.judging import Judged
 from reinflect.scoring.results import Evaluation
 
 _MOST_NAMED = 6
+_ROUNDING = 0.005
 
 
 def _some(entries: Sequence[str]) -> str:
@@ -29,10 +30,21 @@ def warnings(evaluation: Evaluation, labels: Mapping[str, str]) -> Iterator[str]
         yield f"gold rows that repeat an earlier key, and count once: {_counted(repeats)}"
     if not evaluation.rule.segments and (spaced := [one.name for one in judged if _is_in_segments(one)]):
         yield f"the words of {_some(spaced)} seem written as segments. To count those, pass `segments=True`"
+    if evaluation.rule.ignore_case and not evaluation.standings["tested"].all():
+        yield "the published scores did not ignore case, so yours have an advantage"
+    yield from _unlike_the_published(evaluation)
     if labels and (unused := len(labels) - sum(map(_labels_used, judged))) > 0:
         yield f"{unused:,} of the {len(labels):,} labels match no error of these systems"
     for system in evaluation.systems:
         yield from _about_system(evaluation, system)
+
+
+def _unlike_the_published(evaluation: Evaluation) -> Iterator[str]:
+    if evaluation.published_scores is not None:
+        both = evaluation.scores.merge(evaluation.published_scores, on=["system", "language"])
+        differing = both[(both["accuracy_x"] - both["accuracy_y"]).abs() > _ROUNDING]
+        if shown := [f"{row.system} {row.language} ({row.accuracy_y:.2f})" for row in differing.itertuples()]:
+            yield f"by this rule, some entrants' predictions do not score as published: {_some(shown)}"
 
 
 def _is_in_segments(judged: Judged) -> bool:

@@ -9,13 +9,14 @@ import pandas as pd
 
 from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.tasks.phases import Placement
+from reinflect.corpus.tasks.records import TASKS
 from reinflect.scoring.averages import memberships, over_languages, over_seeds, phase_gaps, with_accuracy
 from reinflect.scoring.comparisons import average_tests, leader_tests, mcnemar_tests, rank_systems
 from reinflect.scoring.facts import SystemFacts, seed_group
 from reinflect.scoring.judging import Judged, digest
 from reinflect.scoring.marking.rules import Rule
 from reinflect.scoring.slices import SLICES
-from reinflect.scoring.summaries import counts, error_shares, experiments, gaps
+from reinflect.scoring.summaries import counts, error_shares, experiments, gaps, standings
 from reinflect.scoring.summaries.pools import Extent, Pool, describe_datasets, find_pools
 from reinflect.version import __version__
 
@@ -37,6 +38,8 @@ class Evaluation:
     placements: Mapping[str, Placement]
     average: str = "macro"  # or micro: the one that ranks and is tested
     task: str | None = None  # the shared task that gold belongs to
+    entrants: tuple[str, ...] = ()  # those of `systems` that entered it
+    published_scores: pd.DataFrame | None = None  # system, language, accuracy; None unless asked for
     split: str = "test"
     references: tuple[str, ...] = ()
     facts: Mapping[str, SystemFacts] = field(default_factory=dict)
@@ -212,18 +215,13 @@ class Evaluation:
 
     @cached_property
     def standings(self) -> pd.DataFrame:
-        columns = [
-            "condition",
-            "place",
-            "system",
-            "score",
-            "average",
-            "datasets",
-            "complete",
-            "tested",
-            "own",
-        ]
-        return pd.DataFrame(columns=columns)
+        """For each condition, the systems among the task's entrants. Only those `tested` have predictions."""
+        if self.task is None or self.published_scores is None:
+            return pd.DataFrame(columns=standings.COLUMNS)
+        average = TASKS[self.task].average
+        return standings.rank_with_entrants(
+            self.mean_scores, self.published_scores, self.datasets, average, self.entrants
+        )
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reinflect.corpus.tasks.downloads import PUBLISHED_2021
+from reinflect.corpus.tasks.records import TASKS
 from reinflect.errors import ReinflectError
 from reinflect.scoring.evaluation import evaluate
 
@@ -159,9 +159,54 @@ def test_the_dev_split_can_be_scored(write, tmp_path):
 def test_the_published_systems_join_on_the_users_languages(write, tmp_path):
     for language in ("kod", "vro"):
         write(f"task/part1/ground-truth/{language}.test", *GOLD)
-        for folder in PUBLISHED_2021.values():
-            write(f"task/part1/{folder}/{language}.test", GOLD[0], "dog|dog|N;PL")
+        for folder in TASKS["2021"].predictions.values():
+            write(f"task/{folder}/{language}.test", GOLD[0], "dog|dog|N;PL")
     evaluation = evaluate(tmp_path / "task", write("mine/kod.tsv", *GOLD), published=True)
     assert evaluation.languages == ["kod"]
     assert evaluation.leaderboard["macro"].tolist() == [100] + [50] * 6
     assert evaluation.slices.query("system == 'mine' and value == 'all_failed'")["correct"].tolist() == [1]
+
+
+def test_a_condition_is_ranked_by_its_task_s_own_average(write, tmp_path):
+    for code, n in ("ang", 2), ("tur", 8):
+        rows = [f"w{at}|w{at}s|N;PL" for at in range(n)]
+        write(f"task/part1/development_languages/{code}.gold", *rows)
+        write(f"task/part1/development_languages/{code}_small.train", *TRAIN)
+        write(f"task/predictions/ubc/part1/{code}_small.test", *(rows if code == "tur" else ["x"] * n))
+        write(f"mine/{code}_small.test", *(f"w{at}s" if at < 3 else "x" for at in range(n)))
+    write("task/part1/development_languages/tur_large.train", *TRAIN)
+    evaluation = evaluate(tmp_path / "task", tmp_path / "mine", published=True, condition="small")
+    assert evaluation.leaderboard[["system", "score"]].to_numpy().tolist() == [["UBC", 80], ["mine", 50]]
+    assert evaluation.macro_comparisons["difference"].tolist() == pytest.approx([-30])
+    assert evaluation.standings[["system", "place", "own"]].to_numpy().tolist() == [
+        ["UBC", 1, False],
+        ["mine", 2, True],
+    ]
+    with pytest.raises(ReinflectError, match="Did you mean small"):
+        evaluate(tmp_path / "task", tmp_path / "mine", condition="smal")
+
+
+def test_where_nothing_was_published_the_scores_come_with_a_note(write, tmp_path):
+    write("task/part1/data/eng.tst", *GOLD_2023)
+    evaluation = evaluate(tmp_path / "task", write("mine/eng.tsv", *GOLD), published=True)
+    assert evaluation.systems == ("mine",)
+    assert "entrants of 2023 are at hand" in evaluation.left_out[0].why
+
+
+@pytest.mark.parametrize("named", ["", "answers/task2", "answers/task2/english-uncovered-test"])
+def test_paradigm_completion_scores_only_the_hidden_cells(write, tmp_path, named):
+    write(
+        "task/answers/task2/english-uncovered-test", "go|goes|V;3;SG", "go|went|V;PST", "go|going|V.PTCP;PRS"
+    )
+    for folder in ("answers", "all"):
+        write(f"task/{folder}/task2/english-covered-test", "go|goes|V;3;SG", "go||V;PST", "go||V.PTCP;PRS")
+    write("task/all/task2/english-train-low", *TRAIN)
+    for lines in (["goes", "goed", "going"], ["go|going|V.PTCP;PRS", "go|goed|V;PST"]):
+        scores = evaluate(tmp_path / "task" / named, write("english-low-out", *lines)).scores
+        assert scores[["n", "correct", "missing", "extra"]].to_numpy().tolist() == [[2, 1, 0, 0]]
+
+
+def test_a_team_without_a_usable_file_does_not_stop_the_only_other(gold, write, tmp_path):
+    folders = write("a/aa.tsv", *GOLD).parent, write("b/results.txt", *GOLD).parent
+    evaluation = evaluate(gold, folders)
+    assert (evaluation.systems, [entry.what for entry in evaluation.refused]) == (("a",), [str(folders[1])])

@@ -3,6 +3,7 @@
 import runpy
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from reinflect.scoring.evaluation import evaluate
@@ -51,11 +52,11 @@ def test_the_2022_teams_score_as_a_line_by_line_comparison_does(real_data):
         assert scores.loc["cluzh", f"tur_{size}"]["correct"] == len(set(gold) & set(predicted))
 
 
-def test_the_gap_between_seen_and_unseen_lemmas_is_taken_on_21_languages(task_2021):
-    gaps = task_2021.slice_gaps.query("slice == 'lemma'")
+def test_the_gap_between_seen_and_unseen_lemmas_is_taken_on_21_languages(real_data):
+    gaps = evaluate(real_data / "sigmorphon2021", published=True).slice_gaps.query("slice == 'lemma'")
     assert set(gaps["languages"]) == {21}
     expected = {"BME": 3.03, "TRM": 16.93, "TRM+AUG": 9.69}
-    assert gaps.set_index("system")["gap"][list(expected)].to_dict() == pytest.approx(expected, abs=0.02)
+    assert gaps.set_index("system")["gap"][list(expected)].to_dict() == pytest.approx(expected, abs=0.005)
 
 
 def test_silly_errors_are_told_apart_and_the_shares_intervals_hold_the_truth(real_data):
@@ -65,3 +66,21 @@ def test_silly_errors_are_told_apart_and_the_shares_intervals_hold_the_truth(rea
     held, widths = script["simulated"](errors, labels=200, samples=400)
     assert held.min() > 93
     assert widths.max() < 10
+
+
+def test_the_2022_entrants_score_as_published(real_data):
+    evaluation = evaluate(real_data / "sigmorphon2022", published=True)
+    expected = pd.read_csv(real_data / "expected/published.tsv", sep="\t").query("task == '2022'")
+    expected["language"] += "_" + expected["condition"]
+    both = evaluation.scores.merge(expected, on=["system", "language"])
+    assert len(both) == 24
+    assert both["accuracy_x"].tolist() == pytest.approx(both["accuracy_y"].tolist(), abs=0.001)
+
+
+def test_a_system_is_placed_among_entrants_that_published_only_scores(real_data):
+    task = real_data / "conll2018"
+    board = evaluate(task, {"mine": task / "task1/all/zulu-test"}, published=True, condition="low").standings
+    expected = pd.read_csv(real_data / "expected/published.tsv", sep="\t")
+    expected = expected.query("task == '2018' and language == 'zulu' and condition == 'low'")
+    assert board["score"].tolist() == pytest.approx([100, *sorted(expected["accuracy"], reverse=True)])
+    assert board["tested"].tolist() == [True] + [False] * len(expected)

@@ -30,7 +30,7 @@ from reinflect.files import PathLike, decode
 Output: TypeAlias = Source | Member | list[Any]
 
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", LFS_POINTER)
-_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+_JSON = re.compile(r'^\s*(\[\s*)?\{\s*"', re.MULTILINE)
 _SYSTEMS_FORMS = ("prediction", "output")
 
 
@@ -94,7 +94,7 @@ def _from_bytes(content: bytes, gold: pd.DataFrame, place: str, reading: Reading
         return Predicted(rows)
     if not content.startswith(_NOT_TEXT):
         text = decode(content, place, reading.encoding).replace("\r\n", "\n").replace("\r", "\n")
-        if _JSON.match(text):
+        if _JSON.search(text[:1000]):
             return _from_json(text, gold, place)
         if (rows := from_toolkit(text, gold, place)) is not None:
             return Predicted(rows)

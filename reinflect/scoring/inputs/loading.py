@@ -1,7 +1,9 @@
 """Reading the tables of an evaluation, each in its role."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ from reinflect.errors import ReinflectError
 from reinflect.scoring.inputs.account import Account
 from reinflect.scoring.inputs.gold import GoldSet
 from reinflect.scoring.inputs.in_memory import in_gold_order
-from reinflect.scoring.marking.rules import Flags
+from reinflect.scoring.marking.rules import Flags, Keys, Rule
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,7 @@ class Loader:
     output_reading: Reading
     known_layout: bool  # the files are as reinflect writes them, so nothing about them is recognised
     account: Account
-    published: frozenset[object] = frozenset()  # files of a shared task's entrants, which no option describes
-
-    def _is_own(self, source: object) -> bool:
-        return self.known_layout and isinstance(source, str | PathLike) and source not in self.published
+    entrants: Collection[str] = ()  # of a shared task: no option describes their files
 
     def _rows(self, source: Source, **how: Any) -> pd.DataFrame:
         if not isinstance(source, pd.DataFrame) and self.known_layout:
@@ -49,7 +48,16 @@ class Loader:
                 )
             what = f"{place}, line {first}" + (f" and {more:,} more" if more else "")
             self.account.left_out.append(LeftOut(what, "the form is empty"))
-        return gold, answered
+        return gold, answered if test.given is None else answered & ~self._given(gold, test.given)
+
+    def _given(self, gold: pd.DataFrame, covered: Path) -> Flags:
+        """Which rows of gold a covered file gives away."""
+        cells = self._rows(covered, need_forms=False)
+        filled = (cells["form"].str.strip() != "").to_numpy()
+        if all(cells[name].equals(gold[name]) for name in ("lemma", "tags")):
+            return filled
+        keys = Keys(gold, Rule())
+        return np.isin(keys.codes, keys.combine(*keys.parts(cells[filled])))
 
     def train(self, test: GoldSet) -> pd.DataFrame | None:
         tables = [self._rows(source) for source in test.train]
@@ -62,9 +70,12 @@ class Loader:
             return str(source)
         return source_name(source) if isinstance(source, str | PathLike) else f"the predictions of {system}"
 
-    def predictions(self, source: Any, test: GoldSet, gold: pd.DataFrame, place: str) -> Predicted:
-        if self._is_own(source):
+    def predictions(self, system: str, source: Any, test: GoldSet, gold: pd.DataFrame) -> Predicted:
+        place = self.place(source, system)
+        if system in self.entrants:
+            return read_output(source, gold, place)
+        if self.known_layout and isinstance(source, str | PathLike):
             return Predicted(read_own(source))
-        is_published = isinstance(source, PathLike) and source in self.published
-        source = in_gold_order(source, test.answers, len(gold), place)
-        return read_output(source, gold, place, Reading() if is_published else self.output_reading)
+        return read_output(
+            in_gold_order(source, test.answers, len(gold), place), gold, place, self.output_reading
+        )

@@ -70,6 +70,7 @@ class Finder:
 
     def systems(self, given: Sequence[tuple[str | None, Any]]) -> Systems:
         entries = [entry for number, pair in enumerate(given, 1) for entry in self._entries(number, *pair)]
+        self.account.systems_given += len({entry.origin for entry in entries})
         if not (entries := [entry for entry in entries if entry.sources]):
             self.account.raise_first_refusal()
             raise ReinflectError(f"no predictions were given for {listed(self.chosen)}")
@@ -111,8 +112,10 @@ class Finder:
             listing = list_predictions(folder, self.task, self.split)
         except ReinflectError as error:
             self.account.refuse(str(folder), error)
+            self.account.systems_given += 1
             return
         self.account.left_out += listing.left_out
+        self.account.systems_given += 0 if name else len(listing.unreadable)
         for entry in listing.unreadable:
             self.account.refuse(entry.what, ReinflectError(entry.why, entry.what))
         teams = {(): listing.candidates} if name else _by_system(listing.candidates)
