@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from reinflect.cli.canonicalize import Segments
 from reinflect.cli.options import Columns, Encoding, Json, Languages
 from reinflect.progress import printable
 
@@ -23,6 +24,7 @@ def check(
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     examples: Annotated[int, typer.Option(min=1, max=1000, help="Most lines shown for each finding.")] = 10,
+    segments: Segments = False,
     as_json: Json = False,
     languages: Languages = None,
     columns: Columns = None,
@@ -33,7 +35,11 @@ def check(
     from reinflect.corpus.tables.reader import Reading
 
     checked = checks.check(
-        paths, submission=submission, languages=languages, reading=Reading(columns, encoding)
+        paths,
+        submission=submission,
+        segments=segments,
+        languages=languages,
+        reading=Reading(columns, encoding),
     )
     if as_json:
         print(json.dumps(checked.to_json(strict), ensure_ascii=False, indent=1))

@@ -9,12 +9,15 @@ import pandas as pd
 import pyarrow as pa
 
 from reinflect.corpus import schema, tags
-from reinflect.corpus.tables.grid import read_grid
-from reinflect.corpus.tables.reader import Reading, Source, read, source_name
+from reinflect.corpus.left_out import LeftOut, announce
+from reinflect.corpus.tables.grid import read_grids
+from reinflect.corpus.tables.headers import find_header
+from reinflect.corpus.tables.reader import Reading, Source, read_table, source_name
 from reinflect.corpus.words import column
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.progress import log
+from reinflect.validation import check_arguments
 
 TagMap = Mapping[str, str] | PathLike | None
 
@@ -61,8 +64,10 @@ class Canonicalized:
     table: pd.DataFrame
     unknown: tuple[UnknownFeature, ...]
     merged: dict[str, list[str]]  # a canonical bundle, and the several spellings that became it
+    left_out: list[LeftOut]
 
 
+@check_arguments
 def canonicalize(
     source: Source,
     *,
@@ -72,11 +77,13 @@ def canonicalize(
 ) -> Canonicalized:
     """Every row of the source, with its tags cleaned, renamed by `mapping` and put in canonical order."""
     renames = read_mapping(mapping, reading.encoding)
-    table = read(source, reading, need_forms=False)
+    read = read_table(source, reading, need_forms=False)
+    announce(read.left_out)
+    table = read.rows
     bundles = Bundles.of(table)
     canonical, unknown, merged = retag(bundles, renames, source_name(source), strict)
     retagged = pa.array(canonical, pa.large_string()).take(bundles.ids)
-    return Canonicalized(table.assign(tags=pd.array(retagged, dtype="str")), unknown, merged)
+    return Canonicalized(table.assign(tags=pd.array(retagged, dtype="str")), unknown, merged, read.left_out)
 
 
 def read_mapping(mapping: TagMap, encoding: str = "utf-8") -> dict[str, str]:
@@ -84,8 +91,14 @@ def read_mapping(mapping: TagMap, encoding: str = "utf-8") -> dict[str, str]:
     if mapping is None or isinstance(mapping, Mapping):
         return {";".join(tags.features(old)): new for old, new in (mapping or {}).items()}
     renames: dict[str, str] = {}
-    grid = read_grid(mapping, encoding)
-    for line, cells in grid.rows():
+    grid, *others = read_grids(mapping, encoding)
+    announce(LeftOut(other.place, "only the first sheet of a mapping is read") for other in others)
+    header = find_header(grid, {"old": "from feature tag", "new": "to replacement unimorph"}, ["old", "new"])
+    if header and (header.positions["old"], header.positions["new"]) != ([0], [1]):
+        raise ReinflectError(
+            "expected the old feature first, and then the new", mapping, grid.line(header.row)
+        )
+    for line, cells in grid.rows(header.row + 1 if header else 0):
         if len(cells) == 1:
             cells = cells[0].split()
         if grid.separator == ";" and len(cells) > 2:
@@ -127,7 +140,7 @@ def retag(
     unknown = unknown_features(canonical, bundles)
     if unknown:
         listed = ", ".join(map(str, unknown[:_MOST_SHOWN])) + (", ..." if len(unknown) > _MOST_SHOWN else "")
-        summary = f"features outside the UniMorph schema: {listed}. To correct them, pass --map FILE"
+        summary = f"features outside the UniMorph schema: {listed}. To correct them, pass `mapping=FILE`"
         line = min(feature.line for feature in unknown)
         if strict:
             raise ReinflectError(summary, name, line)

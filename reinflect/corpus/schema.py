@@ -97,6 +97,7 @@ _HABITS = {
     "PSS": "POSS",
 }
 USUAL_SPELLING = {habit: feature for feature, habits in _HABITS.items() for habit in habits.split()}
+_NEGATED = re.compile(r"(?:NON[-_ ]?|N)(\w+)")  # as Leipzig glosses write NFUT
 _PERSON_AND_NUMBER = re.compile(r"([1-4])\.?(SG|PL|DU|S|P)")
 
 
@@ -130,6 +131,12 @@ def suggest(atom: str) -> str | None:
         return USUAL_SPELLING[atom]
     if fused := _PERSON_AND_NUMBER.fullmatch(atom):
         return f"{fused[1]};{USUAL_SPELLING.get(fused[2], fused[2])}"
+    if negated := _NEGATED.fullmatch(atom):
+        denied = USUAL_SPELLING.get(negated[1], negated[1])
+        if place(denied) and dimension(denied) != PART_OF_SPEECH:
+            return f"N{denied}" if place(f"N{denied}") else f"non{{{denied}}}"
+    if (value := atom.partition("=")[2]) and place(USUAL_SPELLING.get(value, value)):
+        return USUAL_SPELLING.get(value, value)
     pieces = [USUAL_SPELLING.get(piece, piece) for piece in re.split(r"[\s.,:|_-]+", atom)]
     if all(map(place, pieces)):
         return ";".join(pieces)
@@ -137,4 +144,13 @@ def suggest(atom: str) -> str | None:
         return None
     transposed = [known for known in _PLACES if sorted(known) == sorted(atom)]
     close = transposed or get_close_matches(atom, [*_PLACES, *USUAL_SPELLING], n=1, cutoff=0.8)
-    return USUAL_SPELLING.get(close[0], close[0]) if close else None
+    if not close or _is_opposite(atom, close[0]) or _is_opposite(close[0], atom):
+        return None
+    return USUAL_SPELLING.get(close[0], close[0])
+
+
+def _is_opposite(longer: str, shorter: str) -> bool:
+    """INTRANS looks much like TRANS, and means the reverse."""
+    return any(
+        longer.startswith(prefix + shorter[:3]) for prefix in ("N", "NON", "UN", "IN", "IM", "IR", "A")
+    )

@@ -8,6 +8,8 @@ from reinflect.corpus import schema
 from reinflect.corpus.limits import MAX_BUNDLE_LENGTH, MAX_TAG_DEPTH
 from reinflect.errors import ReinflectError
 
+NO_PART_OF_SPEECH = "none"
+
 _cached = lru_cache(maxsize=131_072)
 
 # Quotation marks too: spreadsheets put them around a bundle with a comma, even between tabs.
@@ -119,10 +121,17 @@ def canonical(bundle: str) -> str:
 
 @_cached
 def part_of_speech(bundle: str) -> str:
-    """The part of speech wherever it stands (`V;V.PTCP` is V.PTCP), or else the first feature."""
+    """The part of speech wherever it stands (`V;V.PTCP` is V.PTCP), or else NO_PART_OF_SPEECH.
+
+    Before other features, one that the schema does not know is taken for the user's own part of speech.
+    """
+    given = features(bundle)
     named = [feature for feature in features(canonical(bundle)) if _rank(feature)[0] == 0]
-    first = [feature for feature in features(bundle) if feature in named] or features(bundle) or ("",)
-    return first[0].partition("(")[0]
+    found = [feature for feature in given if feature in named]
+    found += [feature.removeprefix("POS=") for feature in given if feature.startswith("POS=")]
+    if len(given) > 1 and "=" not in given[0] and _rank(given[0])[0] == len(schema.DIMENSIONS):
+        found.append(given[0])
+    return found[0].partition("(")[0] if found else NO_PART_OF_SPEECH
 
 
 @_cached

@@ -120,6 +120,13 @@ def segment_inventory(words: pa.LargeStringArray) -> set[str]:
     return set(pc.unique(pc.utf8_split_whitespace(words).flatten()).to_pylist()) - {""}
 
 
+def with_segments(words: pa.LargeStringArray, segments: Iterable[str]) -> np.ndarray:
+    """The positions of the words that hold any of the segments."""
+    split = pc.utf8_split_whitespace(words)
+    wanted = pc.is_in(split.flatten(), pa.array(segments, pa.large_string()))
+    return np.unique(pc.list_parent_indices(split).filter(wanted))
+
+
 def look_segmented(words: pa.LargeStringArray) -> bool:
     """Whether most words have spaces, with little more than a letter between two."""
     sample = [word.split() for word in words[:200].to_pylist() if word]

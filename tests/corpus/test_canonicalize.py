@@ -1,3 +1,9 @@
+import csv
+
+import openpyxl
+import pytest
+
+
 def test_rows_keep_their_order_and_their_words(cli, write):
     result = cli("canonicalize", write("x", "b |bs|pl;n", "a|as|PL;N;GEN", "a|as|PL;N;GEN"))
     assert result.out == "b \tbs\tN;PL\na\tas\tN;GEN;PL\na\tas\tN;GEN;PL\n"
@@ -38,3 +44,28 @@ def test_the_input_is_never_overwritten(cli, write):
     path = write("x", "a|b|PL;N")
     assert cli("canonicalize", path, "-o", path, "--force").status == 1
     assert path.read_text() == "a\tb\tPL;N\n"
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx", "out.csv.gz", "out.tsv"])
+def test_the_outputs_name_chooses_its_format_and_words_stay_text(cli, write, tmp_path, name):
+    rows = ["=1+1|-da|N;PL", "'-a|@b, c|N;SG", "007|+x|V;PST"]
+    assert cli("canonicalize", write("in.tsv", *rows), "-o", tmp_path / name).status == 0
+    assert cli("canonicalize", tmp_path / name, "-o", "-").out.replace("\t", "|").splitlines() == rows
+    if name == "out.csv":
+        with (tmp_path / name).open(encoding="utf-8-sig", newline="") as stream:
+            assert list(csv.reader(stream))[1] == ["'=1+1", "'-da", "N;PL"]
+    if name == "out.xlsx":
+        assert openpyxl.load_workbook(tmp_path / name).active["A2"].data_type == "s"
+
+
+@pytest.mark.parametrize(
+    ("feature", "hint"),
+    [
+        ("NFUT", ", perhaps non{FUT}"),
+        ("NON-PAST", ", perhaps non{PST}"),
+        ("NONFIN", ", perhaps NFIN"),
+        ("INTRANS", ""),
+    ],
+)
+def test_a_negated_feature_is_never_corrected_to_its_opposite(cli, write, feature, hint):
+    assert f"{feature} (1 row{hint})" in cli("canonicalize", write("x", f"a|b|V;{feature}")).err

@@ -135,3 +135,46 @@ def test_the_known_faults_of_2021_are_found(real_data):
         "rows": 19_861,
         "lemmas": 2_184,
     }  # the paper's Table 2
+
+
+def lines_by_kind(checked):
+    return {finding.kind: [example.line for example in finding.examples] for finding in checked.findings}
+
+
+def test_what_was_scraped_along_with_the_forms_is_found(write):
+    remarks = [f"{lemma}|no plural|N;PL" for lemma in ("milk", "rice", "tea", "wood", "fog")]
+    homophones = [f"{lemma}|kanta|V;PST" for lemma in ("kan", "kant", "kanto", "kante", "kanti")]
+    path = write("x", *remarks, *homophones, "go#Verb|went|V;PST", "be|#DEF#|V;IMP", "C#|C#s|N;PL")
+    assert lines_by_kind(check(path)) == {"shared_form": [1, 2, 3, 4, 5], "markup": [11, 12]}
+
+
+def test_a_case_or_an_aspect_is_not_counted_as_a_part_of_speech(write):
+    checked = check(write("x", "go|I went|IND;PST;NOM(1,SG)", "go|going|PROG;COND", "ox|oxen|N;PL"))
+    assert list(checked.summaries[0].parts_of_speech) == ["N"]
+
+
+def test_segments_are_compared_as_wholes(write, tmp_path):
+    write("xx.train", "g ɑː s t|g ɑː s t ɪ d ə n ə m ə l|V;PST", "s ɪ t|s  ɪ t|V;PST", "d ɪ g|d ɪ gɪd|V;PST")
+    write("xx.dev", "g ɑ s|g ɑ s t|V;PST")
+    assert lines_by_kind(check(tmp_path)).keys() == {"spaced_words"}
+    found = lines_by_kind(check(tmp_path, segments=True))
+    assert found == {"segment_spacing": [2], "unsegmented": [3], "unseen_segment": [1]}
+
+
+def test_a_submission_whose_forms_end_in_spaces_fails_the_strict_check(write):
+    checked = check(write("xx.test", "ox|N;PL"), submission=write("mine.tsv", "ox|oxen |N;PL"))
+    assert (checked.passes(), checked.passes(strict=True)) == (True, False)
+
+
+def test_a_submissions_stray_files_are_named(write, tmp_path):
+    write("mine/xx.tsv", "ox|oxen|N;PL")
+    stray = write("mine/yy.tsv", "ox|oxen|N;PL")
+    checked = check(write("xx.test", "ox|N;PL"), submission=tmp_path / "mine")
+    assert (checked.passes(), [entry.what for entry in checked.left_out]) == (True, [str(stray)])
+
+
+def test_the_given_cells_of_paradigms_are_no_leak_and_need_no_prediction(write, tmp_path):
+    write("task2/manx-covered-test", "ox|ox|N;SG", "ox||N;PL")
+    write("task2/manx-uncovered-test", "ox|ox|N;SG", "ox|oxen|N;PL")
+    assert check(tmp_path / "task2").passes(strict=True)
+    assert check(tmp_path / "task2", submission=write("manx.tsv", "ox|oxen|N;PL")).passes(strict=True)

@@ -21,3 +21,13 @@ def test_a_fault_in_a_later_file_leaves_nothing(cli, write, tmp_path):
     write("task/x.dev", "a|b|N;SG", "a\u3000b|c|N;PL")
     result = cli("export", tmp_path / "task", "--out", tmp_path / "out")
     assert ("x.dev:2" in result.err, (tmp_path / "out").exists()) == (True, False)
+
+
+def test_segments_stay_whole_and_a_users_file_stays(cli, write, tmp_path):
+    data = write("x.train", "g ɑː s t|g ɑː s t  ɪ d|V;PST")
+    assert cli("export", data, "--segments", "-o", tmp_path / "out").status == 0
+    assert (tmp_path / "out/x.train.src").read_text() == "g ɑː s t [V] [PST]\n"
+    assert (tmp_path / "out/x.train.tgt").read_text() == "g ɑː s t ɪ d\n"
+    mine = write("other/x.train.src", "my own")
+    assert cli("export", data, "-o", mine.parent, "--force").status == 1
+    assert mine.read_text() == "my own\n"

@@ -1,4 +1,5 @@
 import logging
+import os
 
 import pytest
 
@@ -140,3 +141,21 @@ def test_an_absent_language_is_named_beside_those_present(write, tmp_path):
 )
 def test_names(file, language, name):
     assert (language_of(file), name_of(file)) == (language, name)
+
+
+def test_2019_has_a_data_set_for_each_pair(found, tmp_path):
+    own = ["a--c/c-train-low", "a--c/c-dev", "a--c/c-test", "a--c/c-test-covered"]
+    datasets = found(*own[:3], own[3] + "*", "a--c/a-train-high", "b--c/c-train-low", "b--c/b-train-high")
+    assert datasets == {"a--c": own, "b--c": ["b--c/c-train-low", None, None, None]}
+    first, _ = find_datasets(tmp_path, "c")
+    assert (first.language, first.transfer_language, first.transfer.name) == ("c", "a", "a-train-high")
+
+
+def test_the_second_task_of_2017_is_read_when_its_folder_is_named(found):
+    own = ["all/task2/manx-train-low", "all/task2/manx-uncovered-dev"]
+    own += ["answers/task2/manx-uncovered-test", "all/task2/manx-covered-test"]
+    assert found(*own, "answers/task1/manx-uncovered-test", under="all/task2") == {"manx-low": own}
+
+
+def test_names_that_a_table_cannot_hold_are_spelled_out(found):
+    assert list(found("a\tb.train", os.fsdecode(b"caf\xe9.train"))) == ["a%09b", "caf%E9"]

@@ -3,6 +3,7 @@ import itertools
 import json
 import random
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
@@ -168,3 +169,49 @@ def test_raw_maltese_does_not_leak(real_data):
     language = prepare(real_data / "unimorph" / "mlt")["mlt"]
     assert not pd.concat(parts_of(language)).duplicated(["lemma", "tags"]).any()
     assert language.dropped["duplicate"] > 1000
+
+
+def test_the_cap_of_a_lemma_split_keeps_paradigms_whole(write):
+    rows = all_rows(prepare(write("xyz", *ROWS), split="lemma", cap=400)["xyz"])
+    whole = Counter(row.partition("|")[0] for row in ROWS)
+    sampled = Counter(row.partition("|")[0] for row in rows)
+    assert 400 - max(whole.values()) < len(rows) <= 400
+    assert all(count == whole[lemma] for lemma, count in sampled.items())
+
+
+def test_a_users_files_stay_even_where_they_are_named_like_ours(write, tmp_path):
+    raw, mine = write("xyz", *ROWS), write("out/xyz_50.train", "my|own|N;PL")
+    prepare(raw, mine.parent)
+    prepare(raw, mine.parent, seed=1, force=True)
+    with pytest.raises(ReinflectError, match="did not write it"):
+        prepare(raw, mine.parent, train_sizes=[50], force=True)
+    assert mine.read_text() == "my\town\tN;PL\n"
+
+
+def test_a_folder_without_a_record_loses_only_what_its_manifest_names(write, tmp_path):
+    raw, out = write("xyz", *ROWS), tmp_path / "out"
+    prepare(raw, out, train_sizes=[50])
+    (out / ".reinflect-files.json").unlink()
+    write("out/xyz_60.train", "my|own|N;PL")
+    prepare(raw, out, force=True)
+    assert [path.name for path in out.glob("xyz_*")] == ["xyz_60.train"]
+
+
+def test_languages_prepared_at_once_all_reach_the_manifest(write, tmp_path):
+    files = [write(name, *ROWS) for name in ("aaa", "bbb", "ccc", "ddd")]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda path: prepare(path, tmp_path / "out"), files))
+    assert len(json.loads((tmp_path / "out/manifest.json").read_text())["languages"]) == 4
+
+
+def test_a_number_in_a_languages_name_is_no_training_size(write, tmp_path):
+    prepare(write("xx.tsv", *ROWS), tmp_path / "out")
+    prepare(write("yy_2.tsv", *ROWS), tmp_path / "out", train_sizes=[20])
+    found = [(each.name, each.condition, each.gold.name) for each in find_datasets(tmp_path / "out")]
+    assert found == [("xx", "", "xx.test"), ("yy_2", "", "yy_2.test"), ("yy_2_20", "20", "yy_2.test")]
+
+
+def test_segments_that_differ_only_in_spacing_are_one_word(write):
+    rows = [f"k {letter}|k {letter} n|N;PL" for letter in "aeiou"]
+    language = prepare(write("xx", *rows, "k  a|k a  n |N;PL"), segments=True)["xx"]
+    assert (all_rows(language), language.dropped["duplicate"]) == (rows, 1)

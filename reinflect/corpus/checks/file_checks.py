@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from rapidfuzz.distance import LCSseq
 
 from reinflect.corpus import schema, tags, words
 from reinflect.corpus.checks.findings import MOST_EXAMPLES, Example, Finding, found
@@ -31,6 +32,9 @@ _EXCLUSIVE = {
 _MODIFIERS = {"RCT", "RMT", "IMMED", "HOD", "1DAY", "PROXI", "OBVI"}
 _PROSE_WORDS = 7  # more than the lemma has; periphrastic forms stay below
 _ANNOTATION = ",/()[]{}"
+_MARKUP = "#<>|&\\"
+_MANY_LEMMAS = 5
+_SAMPLED_ROWS = 500_000
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,7 @@ class Loaded:
         return np.flatnonzero(np.asarray(pc.binary_length(self.forms)) == 0)
 
 
-def word_faults(file: Loaded) -> list[Finding]:
+def word_faults(file: Loaded, segments: bool) -> list[Finding]:
     invisible = set(filter(words.is_invisible, file.alphabet))
     empty = file.empty_forms()
     return [
@@ -95,9 +99,52 @@ def word_faults(file: Loaded) -> list[Finding]:
         *file.found("placeholder", words.placeholders(file.lemmas, file.forms)),
         *file.found("empty_form", empty if len(empty) < len(file.forms) else empty[:0], file.key),
         *file.found("not_nfc", file.rows_with(words.not_nfc)),
-        *file.found("prose", _prose(file)),
         *file.found("annotation", _annotated(file)),
+        *file.found("markup", _with_markup(file)),
+        *file.found("shared_form", _shared_forms(file)),
+        *(_segment_faults(file) if segments else _spacing_faults(file)),
     ]
+
+
+def _spacing_faults(file: Loaded) -> list[Finding]:
+    if words.look_segmented(file.lemmas.dictionary):
+        return file.found("spaced_words", np.zeros(1, np.int64))
+    return file.found("prose", _prose(file))
+
+
+def _segment_faults(file: Loaded) -> list[Finding]:
+    written = pa.concat_arrays([file.lemmas.dictionary, file.forms])
+    counts = pc.value_counts(pc.utf8_split_whitespace(written).flatten()).to_pylist()
+    joined = {each["values"] for each in counts if each["counts"] == 1 and _letters(each["values"]) > 2}
+    return [
+        *file.found("segment_spacing", file.rows_with(lambda column: words.matching(column, r"\S  +\S"))),
+        *file.found("unsegmented", file.rows_with(lambda column: words.with_segments(column, joined))),
+    ]
+
+
+def _letters(segment: str) -> int:
+    """Without the marks of length, tone and the like."""
+    return sum(unicodedata.category(character) in ("Ll", "Lu", "Lo") for character in segment)
+
+
+def _shared_forms(file: Loaded) -> np.ndarray:
+    """Wiktionary's `uncountable` is the plural of thousands of nouns. A large file is sampled for such."""
+    step = 1 + len(file.forms) // _SAMPLED_ROWS
+    counts = pc.value_counts(file.forms[::step])
+    repeated = counts.field("values").filter(pc.greater_equal(counts.field("counts"), _MANY_LEMMAS))
+    rows = np.flatnonzero(pc.is_in(file.forms, repeated.filter(pc.match_substring_regex(repeated, r"\pL"))))
+    pairs = pd.DataFrame(
+        {"form": pd.array(file.forms.take(rows), "str"), "lemma": np.asarray(file.lemmas.indices)[rows]}
+    )
+    distinct = pairs.drop_duplicates()
+    distinct = distinct[distinct.groupby("form")["lemma"].transform("size") >= _MANY_LEMMAS]
+    lemmas = file.lemmas.dictionary.take(distinct["lemma"].to_numpy()).to_pylist()
+    alike = [
+        LCSseq.similarity(lemma, form) * 2 >= len(lemma)
+        for lemma, form in zip(lemmas, distinct["form"], strict=True)
+    ]
+    share = distinct.assign(alike=alike).groupby("form")["alike"].mean()
+    return rows[pairs["form"].isin(share.index[share < 0.75])]
 
 
 def _prose(file: Loaded) -> np.ndarray:
@@ -112,6 +159,16 @@ def _prose(file: Loaded) -> np.ndarray:
     return np.union1d(
         np.flatnonzero(more >= _PROSE_WORDS), wordy[words.matching(file.forms.take(wordy), "[.!?:] *$")]
     )
+
+
+def _with_markup(file: Loaded) -> np.ndarray:
+    """A mark that both lemma and form have is spelling, as in C#."""
+    marks = file.alphabet.intersection(_MARKUP)
+    if not marks:
+        return np.zeros(0, np.int64)
+    in_lemma = np.isin(np.asarray(file.lemmas.indices), words.containing(file.lemmas.dictionary, marks))
+    rows = np.setxor1d(np.flatnonzero(in_lemma), words.containing(file.forms, marks))
+    return np.setdiff1d(rows, file.empty_forms())
 
 
 def _annotated(file: Loaded) -> np.ndarray:

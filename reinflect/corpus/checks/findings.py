@@ -7,6 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reinflect.corpus.left_out import LeftOut, as_json
+from reinflect.errors import ReinflectError
+
 FORMAT_VERSION = 1
 MOST_EXAMPLES = 1_000
 
@@ -32,14 +35,24 @@ KINDS = {
     "not_nfc": ("warning", "words that are not in Unicode NFC"),
     "prose": ("warning", "forms that look like a sentence of prose"),
     "annotation": ("warning", "forms with a comma, slash or bracket that the lemma lacks; one form to a row"),
+    "markup": ("warning", "marks of a wiki or a database, such as #, in only the lemma or the form"),
+    "shared_form": ("warning", "one form of many unlike lemmas, which may be a remark and no form"),
+    "segment_spacing": ("warning", "words with several spaces between segments; prepare --segments mends it"),
+    "unsegmented": ("warning", "long segments that occur once; a space may be missing"),
     "unknown_feature": ("warning", "unknown features, outside the schema; prepare --map corrects them"),
     "conflicting_features": ("warning", "bundles with two values of one dimension; join them with + or /"),
     "no_part_of_speech": ("warning", "bundles without a part of speech"),
     "untidy_tags": ("warning", "tags with spaces, lower case or empty features; canonicalize cleans them"),
     "covered_order": ("warning", "the covered file and gold have the same rows in different orders"),
     "unknown_symbol": ("warning", "predictions with a symbol such as <unk>"),
+    "prediction_space": (
+        "warning",
+        "predictions that start or end with a space, which official rules count wrong",
+    ),
+    "spaced_words": ("note", "words that look like segments with spaces between them; pass --segments"),
     "tag_order": ("note", "bundles that are not in canonical order; canonicalize orders them"),
     "unseen_character": ("note", "characters that are absent from train"),
+    "unseen_segment": ("note", "segments that are absent from train"),
     "unseen_bundle": ("note", "bundles that are absent from train"),
 }
 
@@ -76,6 +89,14 @@ def found(
     return [Finding(kind, path, len(rows), examples)] if examples else []
 
 
+def unreadable(error: ReinflectError, path: str) -> Finding:
+    place, _, reason = str(error).removeprefix(path + ":").partition(" ")
+    line = place.rstrip(":")
+    if not str(error).startswith(path + ":"):
+        raise error  # an option is wrong, and not the file
+    return Finding("unreadable", path, 1, (Example(int(line) if line.isdecimal() else None, reason),))
+
+
 @dataclass(frozen=True)
 class Summary:
     """A data set's size. Lemmas, bundles and parts of speech are counted over all its splits."""
@@ -92,6 +113,7 @@ class Summary:
 class Checked:
     findings: list[Finding]
     summaries: list[Summary]
+    left_out: list[LeftOut]
 
     def count(self, severity: str) -> int:
         return sum(finding.severity == severity for finding in self.findings)
@@ -122,4 +144,5 @@ class Checked:
                 for finding in self.findings
             ],
             "summary": [asdict(summary) for summary in self.summaries],
+            "left_out": as_json(self.left_out),
         }

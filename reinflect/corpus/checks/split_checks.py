@@ -25,7 +25,8 @@ class Keyed:
 def keyed(files: Sequence[Loaded], as_scored: bool = False) -> list[Keyed]:
     """Keys as `prepare` compares them, or more strictly as `eval` does."""
     lemmas = pa.concat_arrays([file.lemmas.dictionary for file in files])
-    lemma_ids = np.asarray(words.nfc(lemmas if as_scored else words.tidy(lemmas)).dictionary_encode().indices)
+    tidied = pc.utf8_trim(lemmas, " ") if as_scored else words.tidy(lemmas)
+    lemma_ids = np.asarray(words.nfc(tidied).dictionary_encode().indices)
     normal = tags.bundle_key if as_scored else tags.canonical
     numbers: dict[str, int] = {}
     bundle_ids = [
@@ -111,28 +112,34 @@ def covered_against_gold(covered: Loaded, gold: Loaded) -> list[Finding]:
     return findings or covered.found("covered_order", np.flatnonzero(asked != answered), covered.key)
 
 
-def absent_from_train(train: Loaded, held_out: Loaded) -> list[Finding]:
+def absent_from_train(train: Loaded, held_out: Loaded, segments: bool) -> list[Finding]:
     seen = set(map(tags.canonical, train.bundles.distinct))
     unseen = [
         None if tags.canonical(bundle) in seen else f"{bundle} is not in {train.path}"
         for bundle in held_out.bundles.distinct
     ]
     findings = bundle_finding("unseen_bundle", held_out, unseen)
-    strangers = held_out.alphabet - train.alphabet
-    rows = held_out.rows_with(lambda column: words.containing(column, strangers))
+    if segments:
+        strangers = _segments(held_out) - _segments(train)
+        rows = held_out.rows_with(lambda column: words.with_segments(column, strangers))
+    else:
+        strangers = held_out.alphabet - train.alphabet
+        rows = held_out.rows_with(lambda column: words.containing(column, strangers))
     examples: dict[str, Example] = {}
     for row in rows[: 10 * MOST_EXAMPLES].tolist():
-        for character in sorted(
-            strangers.intersection(held_out.lemmas[row].as_py() + held_out.forms[row].as_py())
-        ):
-            if character not in examples:
-                text = f"{name_character(character)} is not in {train.path}"
-                examples[character] = Example(int(held_out.lines[row]), text)
+        texts = held_out.lemmas[row].as_py(), held_out.forms[row].as_py()
+        for symbol in sorted(strangers.intersection(" ".join(texts).split() if segments else "".join(texts))):
+            if symbol not in examples:
+                name = words.spelled_out(symbol) if segments else name_character(symbol)
+                examples[symbol] = Example(int(held_out.lines[row]), f"{name} is not in {train.path}")
     if examples:
-        findings.append(
-            Finding("unseen_character", held_out.path, len(rows), (*examples.values(),)[:MOST_EXAMPLES])
-        )
+        kind = "unseen_segment" if segments else "unseen_character"
+        findings.append(Finding(kind, held_out.path, len(rows), (*examples.values(),)[:MOST_EXAMPLES]))
     return findings
+
+
+def _segments(file: Loaded) -> set[str]:
+    return words.segment_inventory(file.lemmas.dictionary) | words.segment_inventory(file.forms)
 
 
 def summarise(name: str, splits: dict[str, list[Keyed]]) -> Summary:
@@ -155,7 +162,9 @@ def summarise(name: str, splits: dict[str, list[Keyed]]) -> Summary:
         strict=True,
     )
     by_kind = {
-        name: {"rows": int(n), "lemmas": int(m)} for name, n, m in sorted(counts, key=lambda c: -c[1]) if n
+        name: {"rows": int(n), "lemmas": int(m)}
+        for name, n, m in sorted(counts, key=lambda c: -c[1])
+        if n and name != tags.NO_PART_OF_SPEECH
     }
     sizes = {split: sum(len(part.keys) for part in own) for split, own in splits.items()}
     seen = _overlap(splits["train"][0], splits["test"][0]) if {"train", "test"} <= splits.keys() else None

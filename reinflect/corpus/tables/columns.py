@@ -125,7 +125,18 @@ def _header(grid: Grid, sample: dict[int, list[str]], given: Columns | None) -> 
     wide = [earlier for earlier in above if _filled(earlier) >= _filled(header)]
     if len(wide) != 1 or wide[0] is not above[-1] or any(";" in cell for cell in wide[0].cells):
         return None
-    return wide[0] if wide[0].positions or not any(map(tag_likeness, wide[0].cells)) else None
+    return (
+        wide[0]
+        if _titles_the_tags(wide[0], given.tags if given else int(np.argmax(likeness)), sample)
+        else None
+    )
+
+
+def _titles_the_tags(header: Header, tags: int, sample: dict[int, list[str]]) -> bool:
+    """Whether what stands above the bundles is no tag itself: it is no feature, and does not recur."""
+    title = header.cells[tags : tags + 1]
+    recurs = any(row[tags : tags + 1] == title and row != header.cells for row in sample.values())
+    return not recurs and (len(header.positions) > 1 or not tag_likeness("".join(title)))
 
 
 def _filled(header: Header) -> int:

@@ -92,11 +92,6 @@ class Grid:
         return offsets[self.bounds[1:]] - offsets[np.minimum(self.bounds[:-1] + position, self.bounds[1:])]
 
 
-def read_grid(path: PathLike, encoding: str = "utf-8") -> Grid:
-    """A text table, or the first sheet of a workbook that is not empty."""
-    return read_grids(path, encoding)[0]
-
-
 def source_name(source: Source) -> str:
     """What messages call a source."""
     if isinstance(source, pd.DataFrame):

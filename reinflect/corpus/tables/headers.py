@@ -136,7 +136,8 @@ def _below(header: Header, titles: Titles, keep_others: bool) -> TitledTable:
             if title and position not in named:
                 positions.setdefault(title, []).append(position)
     columns = dict(sorted((header.only(own, name), name) for name, own in positions.items()))
-    rows, filled = [], set()
+    rows = []
+    filled: set[int] = set()
     for line, cells in grid.rows(header.row + 1):
         if name_columns(cells, titles) == header.positions:  # joined files repeat their header
             continue

@@ -37,7 +37,7 @@ from reinflect.corpus.tables.triples import Broken, Table, triples
 from reinflect.corpus.tags import bundle_key, canonical
 from reinflect.errors import ReinflectError
 from reinflect.files import COMPRESSIONS
-from reinflect.validation import check_arguments, check_fields
+from reinflect.validation import check_arguments, check_constructor
 
 __all__ = ["Reading", "Source", "Table", "read", "read_table", "source_name"]
 
@@ -46,15 +46,13 @@ _NO_ROWS = "the sheet has no rows of lemma, form and tags"
 _RATING = re.compile("(?i)rating|judg|accept|wellformed|likert")
 
 
+@check_constructor
 @dataclass(frozen=True)
 class Reading:
     """What a user may say about files: the order of the columns, and the encoding."""
 
     columns: str | None = None
     encoding: str = "utf-8"
-
-    def __post_init__(self) -> None:
-        check_fields(self)
 
 
 class RatedForms(ReinflectError):
@@ -158,10 +156,6 @@ def from_grids(
         wrong = f"rates its forms ({title}), so they are not all right answers and cannot be gold"
         raise RatedForms(wrong, grids[0].name)
     return replace(table, left_out=left_out + table.left_out)
-
-
-def read_sheets(grids: list[Grid], reading: Reading, *, need_forms: bool = True) -> pd.DataFrame:
-    return from_grids(grids, reading, role="predictions", need_forms=need_forms).rows
 
 
 def _sheets_with_tags(

@@ -41,7 +41,7 @@ def triples(
     rows, titles, left_out = grid.filled(), [], []
     if header := columns.header:
         rows, titles, left_out = rows[rows > header.row], header.cells, rows_above(grid, header.row)
-        if not header.positions and not grid.from_frame:
+        if len(header.positions) < 2 and not grid.from_frame:
             left_out.append(LeftOut(f"{grid.place}, line {grid.line(header.row)}", "taken for a header"))
         if not grid.from_frame:
             rows = _without_repeated_headers(grid, rows, columns, titles)
