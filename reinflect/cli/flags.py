@@ -11,6 +11,8 @@ _OTHER_NAMES = {
     "systems": "system",
     "relatives": "relative",
     "references": "reference",
+    "parts_of_speech": "pos",
+    "train_sizes": "train-size",
     "start_from": "from",
     "settings": "set",
 }

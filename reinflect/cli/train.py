@@ -47,8 +47,8 @@ def train(
         typer.Option("--relative", metavar="FILE", help="A close language's rows, to learn from too."),
     ] = None,
     phases: Annotated[
-        Path, typer.Option(help="A table with each language's family, for a multilingual model.")
-    ] = Path("2021"),
+        Path | None, typer.Option(help="A table with each language's family, for a multilingual model.")
+    ] = None,
     device: Device = "auto",
     seed: Seed = 0,
     columns: Columns = None,
