@@ -65,12 +65,6 @@ def check_constructor(kind: _Class) -> _Class:
     return kind
 
 
-def check_fields(instance: Any) -> None:
-    """For the `__post_init__` of a frozen dataclass that users make themselves."""
-    for name, annotation in _fields(type(instance)).items():
-        object.__setattr__(instance, name, checked_value(f"`{name}`", getattr(instance, name), annotation))
-
-
 def check_arguments(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
     """Make a public function raise ReinflectError for a wrong argument, or for a path that it cannot use."""
 
