@@ -103,7 +103,8 @@ def conditions_ranked(evaluation: Evaluation) -> dict[str, list[Row]]:
     conditions: dict[str, list[Row]] = {}
     for row in records(evaluation.standings):
         conditions.setdefault(row["condition"], []).append(row)
-    return conditions if len(conditions) > 1 or not evaluation.standings["tested"].all() else {}
+    same = evaluation.standings["tested"] & (evaluation.standings["average"] == evaluation.average)
+    return {} if len(conditions) == 1 and same.all() else conditions
 
 
 def standings(evaluation: Evaluation) -> Iterator[Table]:
