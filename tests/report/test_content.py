@@ -1,7 +1,9 @@
 """What the tables, charts and sentences say."""
 
 import re
+from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from reinflect.report.catalogue import TABLES, tables
@@ -150,3 +152,19 @@ def test_a_refused_file_is_named_at_the_end_of_the_summary_and_in_the_notes(writ
     print_summary(result)
     assert "Refused" in capsys.readouterr().out.rpartition("Levenshtein")[2]
     assert ["short.txt" in remark for remark in remarks(result)].count(True) == 1
+
+
+def test_entrants_with_only_published_scores_are_ranked_and_marked(scored):
+    published = pd.DataFrame(
+        {"system": ["old", "old", "part"], "language": ["aa", "bb", "aa"], "accuracy": [90.0, 70.0, 99.0]}
+    )
+    result = replace(scored({"mine": {"aa": 80, "bb": 60}}), task="2018", published_scores=published)
+    assert {system: list(row.values()) for system, row in shown(result, "standings")[1].items()} == {
+        "old": ["1", "80.00", "2", "scores only"],
+        "mine": ["2", "70.00", "2", "yours"],
+        "part": ["n/a", "n/a", "1", "scores only"],
+    }
+    assert verdict(result) == [
+        "Among the entrants, old leads with 80.00%, 10.00 points ahead of mine. mine is number 2 of 2, "
+        "with 70.00%. For 1 entrant only scores are public, which allow no item-level tests."
+    ]

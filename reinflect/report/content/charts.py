@@ -130,7 +130,8 @@ def _curves(evaluation: Evaluation) -> Named:
     name = "learning-curves"
     for language in languages:
         own = {system: curves[system, language] for system in systems if (system, language) in curves}
-        if rows := [row for curve in own.values() for row in curve if row]:
+        rows = [row for curve in own.values() for row in curve if row]
+        if len({row["condition"] for row in rows}) > 1:
             series = {system: [_point(row, "accuracy") for row in curve] for system, curve in own.items()}
             where = language or f"{counted(rows[0]['languages'], 'language')}, averaged"
             chart = Chart(f"Learning curves on {where}", plots.lines(sizes, series, "Training size"), note)

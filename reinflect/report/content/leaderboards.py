@@ -13,7 +13,9 @@ from reinflect.scoring.statistics import SAMPLES
 def scopes(evaluation: Evaluation) -> Iterator[tuple[Evaluation, str]]:
     """All that was scored and, if a system lacks some of it, what all systems have. Each with its words."""
     one = f"{evaluation.languages[0]} ({counted(evaluation.extent.items, 'item')})"
-    yield evaluation, one if len(evaluation.judged) == 1 else str(evaluation.extent)
+    conditions = {judged.condition for judged in evaluation.judged}
+    condition = f" in the {min(conditions)} condition" if len(conditions) == 1 and all(conditions) else ""
+    yield evaluation, one if len(evaluation.judged) == 1 else f"{evaluation.extent}{condition}"
     if shared := evaluation.on_shared_languages:
         which = counted(len(shared.judged), unit(evaluation))
         yield shared, f"the {which} that every system has ({counted(shared.extent.items, 'item')})"
@@ -119,7 +121,9 @@ def standings(evaluation: Evaluation) -> Iterator[Table]:
             ]
             for row in board
         ]
-        notes = ["The task's own average ranks the systems that have every language."]
+        notes = [
+            "The task's own average, over the languages scored here, ranks the systems that have them all."
+        ]
         if not all(row["tested"] for row in board):
             notes.append("Where only scores were published, there are no item-level tests.")
         yield Table(

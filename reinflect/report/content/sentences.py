@@ -20,11 +20,15 @@ def verdict(evaluation: Evaluation) -> list[str]:
     ]
     if paragraphs and len(evaluation.leaderboard) == 1:
         return list(filter(None, paragraphs))
+    if len(paragraphs) > 1:
+        return [*filter(None, paragraphs), "To test the differences within a condition, score it alone."]
     for scope, where in scopes(evaluation):
         if sentences := " ".join(_lead(scope)):
-            opening = f"On {where}, " if scope is not evaluation or paragraphs else ""
-            among = "among the systems with predictions, " if paragraphs and scope is evaluation else ""
-            paragraphs.append(opening + among + sentences)
+            if scope is not evaluation:
+                sentences = f"On {where}, {sentences}"
+            elif paragraphs:
+                sentences = f"Among the systems with predictions, {sentences}"
+            paragraphs.append(sentences)
     return list(filter(None, paragraphs)) or [
         f"No system has every {unit(evaluation)}, so none has an average."
     ]

@@ -161,10 +161,10 @@ def scatter(labels: Sequence[str], sizes: Sequence[int], series: Series, title: 
 
 
 def lines(labels: Sequence[str], series: Series, title: str) -> Drawing:
-    """Accuracy at evenly spaced labels. Each line is named at its end, or in a legend if names are long."""
+    """Accuracy at evenly spaced labels. Each line is named at its end if all can be, or else in a legend."""
     xs = [(at + 0.15) / (len(labels) - 0.7) for at in range(len(labels))]
     margin = max(map(text_width, series)) + 24
-    named_at_end = margin <= _WIDEST_MARGIN + 24
+    named_at_end = margin <= _WIDEST_MARGIN + 24 and all(points[-1] for points in series.values())
     right, height = margin if named_at_end else 14, max(_PLOT_HEIGHT, LINE_HEIGHT * len(series))
     marks, y = _frame(series, dict(zip(xs, labels, strict=True)), title, _NARROWEST - 38 - right, height)
     ends = []
