@@ -19,8 +19,9 @@ from reinflect.scoring.inputs.gold import Gold, GoldSet, find_gold
 from reinflect.scoring.inputs.loading import Loader
 from reinflect.scoring.inputs.names import Systems
 from reinflect.scoring.inputs.submissions import Finder, named_predictions
-from reinflect.scoring.judging import Judge, Judged
+from reinflect.scoring.judging import Judged
 from reinflect.scoring.labels import read_labels
+from reinflect.scoring.marking.judge import Judge
 from reinflect.scoring.marking.rules import Rule
 from reinflect.scoring.results import Evaluation
 from reinflect.validation import RandomSeed, check_arguments
@@ -110,7 +111,7 @@ def evaluate(
         refused=tuple(account.refused),
         seed=seed,
     )
-    warnings = (*account.notes, *remarks.warnings(evaluation, classes))
+    warnings = (*account.notes, *remarks.warnings(evaluation, classes, from_run=known_layout))
     announce(account.left_out)
     for line in (*warnings, *(f"refused {error}" for error in account.refused.values())):
         log.warning("%s", line)

@@ -1,36 +1,15 @@
 """One language's table of judged items. Every figure in every report is counted from these tables."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from pandas.api.extensions import ExtensionArray
 
-from reinflect.corpus.left_out import LeftOut
-from reinflect.corpus.predictions.files import refusal
-from reinflect.corpus.tables.reader import source_name
-from reinflect.corpus.tables.writer import encode_rows
-from reinflect.corpus.words import spelled_out
-from reinflect.errors import ReinflectError
-from reinflect.scoring.error_kinds import classify
-from reinflect.scoring.facts import seed_group
-from reinflect.scoring.inputs.account import Account
-from reinflect.scoring.inputs.gold import GoldSet
-from reinflect.scoring.inputs.loading import Loader
-from reinflect.scoring.labels import apply_labels
-from reinflect.scoring.marking.attested import Attested
-from reinflect.scoring.marking.consensus import count_agreeing
-from reinflect.scoring.marking.matching import AnswerKey, Marks
-from reinflect.scoring.marking.rules import Flags, Integers, Rule
-from reinflect.scoring.marking.traits import Traits
+from reinflect.scoring.marking.rules import Flags
 from reinflect.scoring.slices import SLICES
-
-_EXAMPLES = 3
 
 
 @dataclass(frozen=True)
@@ -58,8 +37,9 @@ class Judged:
     systems: list[str]
     items: pd.DataFrame  # lemma, tags, gold, paradigm, and a column for each slice
     correct: Flags  # systems x items
+    # The predictions that differ from gold's text:
     # system and item (positions), prediction, correct, distance, error_class, error_kind, evidence, labelled
-    departures: pd.DataFrame
+    differing: pd.DataFrame
     coverage: list[Coverage]
     train_size: int | None
     keys_in_train: int
@@ -68,17 +48,21 @@ class Judged:
     train_digest: bytes
 
     @property
+    def departures(self) -> pd.DataFrame:
+        return self.differing
+
+    @property
     def wrong(self) -> pd.DataFrame:
-        return self.departures[~self.departures["correct"].to_numpy()]
+        return self.differing[~self.differing["correct"].to_numpy()]
 
     def item_rows(self, system: int) -> pd.DataFrame:
         """Every item as one system answered it."""
-        own = np.flatnonzero(self.departures["system"].to_numpy() == system)
+        own = np.flatnonzero(self.differing["system"].to_numpy() == system)
         size = len(self.items)
-        # Each column is taken from what the gold form implies, followed by this system's departures.
+        # Each column is taken from what the gold form implies, followed by this system's other forms.
         position = np.arange(size)
-        position[self.departures["item"].to_numpy()[own]] = size + np.arange(len(own))
-        forms = pd.concat([self.items["gold"], pd.Series(_text(self.departures["prediction"].iloc[own]))])
+        position[self.differing["item"].to_numpy()[own]] = size + np.arange(len(own))
+        forms = pd.concat([self.items["gold"], pd.Series(_text(self.differing["prediction"].iloc[own]))])
         columns = {
             "system": pd.array([self.systems[system]], dtype="str").take(np.zeros(size, np.intp)),
             "language": pd.array([self.name], dtype="str").take(np.zeros(size, np.intp)),
@@ -87,7 +71,7 @@ class Judged:
             "correct": self.correct[system],
         }
         for name in ("error_class", "error_kind"):
-            verdicts = self.departures[name].array[own]
+            verdicts = self.differing[name].array[own]
             codes = np.concatenate([np.zeros(size, np.intp), verdicts.codes + 1])
             columns[name] = pd.array(["", *verdicts.categories], dtype="str").take(codes[position])
         return pd.DataFrame(columns, copy=False)
@@ -114,177 +98,5 @@ def _text(column: pd.Series) -> ExtensionArray:
     )
 
 
-@dataclass(frozen=True)
-class Judge:
-    """What holds for every data set of an evaluation."""
-
-    rule: Rule
-    loader: Loader
-    account: Account
-    references: Sequence[str]
-    labels: Mapping[str, str]
-    _last_keys: dict[object, tuple[AnswerKey, AnswerKey, bytes]] = field(default_factory=dict)
-
-    def judge(self, test: GoldSet, outputs: Mapping[str, Any]) -> Judged | None:
-        """None if the output of every system is refused."""
-        answers, other_answers, gold_digest = self._answer_keys(test)
-        gold = answers.gold
-        marks, coverage = {}, []
-        for system, source in outputs.items():
-            place = self.loader.place(source, system)
-            try:
-                predicted = self.loader.predictions(system, source, test, gold)
-                best = predicted.best
-                marks[system] = answers.mark(best, place)
-            except ReinflectError as error:
-                if system in self.loader.entrants:  # no fault of the user's
-                    self.account.left_out.append(refusal(place, error))
-                else:
-                    self.account.refuse(place, error)
-                continue
-            coverage.append(_coverage(answers, other_answers, predicted.rows, best, marks[system]))
-            self.account.left_out += predicted.left_out + _unused_rows(answers, best, coverage[-1], place)
-        if not marks:
-            return None
-        systems, correct = list(marks), np.ones((len(marks), len(answers.kept)), dtype=bool)
-        for position, own in enumerate(marks.values()):
-            correct[position, own.wrong] = False
-
-        train = self.loader.train(test)
-        attested = None if train is None else Attested(train, self.rule)
-        words = gold[["lemma", "tags", "form"]].set_axis(["lemma", "tags", "gold"], axis=1)
-        if len(answers.kept) < len(gold):
-            words = words.iloc[answers.kept].reset_index(drop=True)
-        traits = Traits(answers, attested, _all_failed(correct, systems, self.references))
-        departures = _departures(words, marks, correct, attested, self.rule)
-        columns = {**dict(words.items()), **traits.slice_columns(), "paradigm": traits.paradigms}
-        return Judged(
-            name=test.name,
-            language=test.dataset.language,
-            condition=test.dataset.condition,
-            split=test.dataset.split,
-            systems=systems,
-            items=pd.DataFrame(columns, copy=False),
-            correct=correct,
-            departures=apply_labels(departures, words, test.name, self.labels),
-            coverage=coverage,
-            train_size=None if train is None else len(train),
-            keys_in_train=0 if attested is None else int(traits.key_seen.sum()),
-            repeated_rows=len(answers.answered) - len(answers.kept),
-            gold_digest=gold_digest,
-            train_digest=b"" if train is None else digest(encode_rows(train)),
-        )
-
-    def _answer_keys(self, test: GoldSet) -> tuple[AnswerKey, AnswerKey, bytes]:
-        """Under the rule and its opposite, with gold's digest. A language's training sizes share them."""
-        source = id(test.answers) if isinstance(test.answers, pd.DataFrame) else test.answers
-        if source not in self._last_keys:
-            gold, asked = self.loader.gold(test)
-            answers, others = (AnswerKey(gold, asked, rule) for rule in (self.rule, self.rule.opposite))
-            self._account_for_gold(answers, source_name(test.answers))
-            self._last_keys.clear()
-            hidden = [] if test.given is None else [asked.tobytes()]
-            self._last_keys[source] = answers, others, digest([*encode_rows(gold), *hidden])
-        return self._last_keys[source]
-
-    def _account_for_gold(self, answers: AnswerKey, place: str) -> None:
-        if not len(answers.kept):
-            raise ReinflectError("has no forms to score, only placeholders or forms that were given", place)
-        if len(rows := answers.placeholders):
-            what = _some_rows(place, _examples(answers.gold, rows, "form"), len(rows))
-            self.account.left_out.append(LeftOut(what, "gold has a placeholder there, not a form"))
-
-
 def digest(blocks: Iterable[bytes]) -> bytes:
     return hashlib.sha256(b"".join(blocks)).digest()
-
-
-def _examples(table: pd.DataFrame, rows: Integers, word: str = "lemma") -> list[str]:
-    shown = (table.iloc[row] for row in rows[:_EXAMPLES])
-    return [f"line {row['line']}: {spelled_out(row[word])} ({row['tags']})" for row in shown]
-
-
-def _some_rows(place: str, examples: list[str], count: int) -> str:
-    return f"{place}, {examples[0]}" + (f" and {count - 1:,} more" if count > 1 else "")
-
-
-def _coverage(
-    answers: AnswerKey, other_answers: AnswerKey, lists: pd.DataFrame, best: pd.DataFrame, marks: Marks
-) -> Coverage:
-    first_right = []
-    if "rank" in lists:
-        ranks = answers.first_right_ranks(lists, marks)
-        first_right = np.bincount(ranks, minlength=lists["rank"].max() + 1)[1:].tolist()
-    padded, padded_gold = (
-        np.asarray(pc.not_equal(pc.utf8_trim_whitespace(forms), forms))
-        for forms in (marks.forms, answers.forms.take(marks.differing))
-    )
-    return Coverage(
-        missing=len(marks.missing),
-        extra=len(marks.extra),
-        missing_examples=_examples(answers.gold, answers.kept[marks.missing]),
-        extra_examples=_examples(best, marks.extra),
-        correct_by_other_rule=len(other_answers.kept) - len(other_answers.mark(best).wrong),
-        edge_spaces=int((padded & ~padded_gold).sum()),
-        first_right=first_right,
-    )
-
-
-def _unused_rows(answers: AnswerKey, best: pd.DataFrame, coverage: Coverage, place: str) -> list[LeftOut]:
-    unused = []
-    if coverage.extra:
-        what = _some_rows(place, coverage.extra_examples, coverage.extra)
-        unused.append(LeftOut(what, "extra rows, which match no gold key"))
-    if not answers.rule.exact and len(answers.kept) < len(answers.answered):
-        second = np.flatnonzero(
-            best.duplicated(["lemma", "tags"]) & ~best.duplicated(["lemma", "tags", "form"])
-        )
-        if len(second):
-            what = _some_rows(place, _examples(best, second, "form"), len(second))
-            unused.append(LeftOut(what, "a key is one item, so only its first prediction counts"))
-    return unused
-
-
-def _all_failed(correct: Flags, systems: list[str], references: Sequence[str]) -> Flags | None:
-    """None unless every reference system has this language."""
-    present = {*systems, *map(seed_group, systems)}
-    if not references or not present.issuperset(references):
-        return None
-    named = [system in references or seed_group(system) in references for system in systems]
-    return correct[named].sum(axis=0) == 0
-
-
-def _departures(
-    words: pd.DataFrame,
-    by_system: Mapping[str, Marks],
-    correct: Flags,
-    training: Attested | None,
-    rule: Rule,
-) -> pd.DataFrame:
-    names, marks = list(by_system), list(by_system.values())
-    systems = np.repeat(np.arange(len(marks)), [len(mark.differing) for mark in marks])
-    items = np.concatenate([mark.differing for mark in marks])
-    form_codes, forms = pd.factorize(pd.array(pa.concat_arrays([mark.forms for mark in marks]), dtype="str"))
-    wrong = ~correct[systems, items]
-    # Systems often make the same mistake, which is classified once.
-    mistakes, distinct = pd.factorize(form_codes[wrong] * len(words) + items[wrong])
-    errors = words.iloc[distinct % len(words)].assign(
-        prediction=forms.take(distinct // len(words)),
-        agreeing=count_agreeing(
-            systems[wrong], items[wrong], mistakes, correct, list(map(seed_group, names))
-        ),
-    )
-    verdicts = classify(errors, training, rule).astype({"evidence": "category"})
-    verdict_of = np.full(len(items), -1)
-    verdict_of[wrong] = mistakes
-    return pd.DataFrame(
-        {
-            "system": systems.astype(np.int32),
-            "item": items.astype(np.int32),
-            "prediction": pd.Categorical.from_codes(form_codes, forms),
-            "correct": ~wrong,
-            "distance": np.concatenate([mark.distance for mark in marks]).astype(np.int32),
-            **{name: verdicts[name].array.take(verdict_of, allow_fill=True) for name in verdicts},
-            "labelled": False,
-        }
-    )

@@ -143,16 +143,16 @@ def read_labels(paths: Sequence[PathLike], encoding: str, account: Account) -> d
 
 
 def apply_labels(
-    departures: pd.DataFrame, items: pd.DataFrame, language: str, labels: Mapping[str, str]
+    differing: pd.DataFrame, items: pd.DataFrame, language: str, labels: Mapping[str, str]
 ) -> pd.DataFrame:
-    """The departures with people's classes in place of the automatic ones. Kinds and evidence stay."""
+    """The differing forms with people's classes in place of the automatic ones. Kinds and evidence stay."""
     if not labels:
-        return departures
-    wrong = np.flatnonzero(~departures["correct"].to_numpy())
-    keys = items.iloc[departures["item"].to_numpy()[wrong]]
+        return differing
+    wrong = np.flatnonzero(~differing["correct"].to_numpy())
+    keys = items.iloc[differing["item"].to_numpy()[wrong]]
     words = zip(
-        keys["lemma"].tolist(), keys["tags"].tolist(), departures["prediction"].array[wrong], strict=True
+        keys["lemma"].tolist(), keys["tags"].tolist(), differing["prediction"].array[wrong], strict=True
     )
-    given = pd.Series(None, index=departures.index, dtype=departures["error_class"].dtype)
+    given = pd.Series(None, index=differing.index, dtype=differing["error_class"].dtype)
     given.iloc[wrong] = [labels.get(error_id(language, *error)) for error in words]
-    return departures.assign(error_class=given.fillna(departures["error_class"]), labelled=given.notna())
+    return differing.assign(error_class=given.fillna(differing["error_class"]), labelled=given.notna())

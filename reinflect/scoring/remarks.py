@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from reinflect.corpus.predictions.toolkits import has_segments
+from reinflect.corpus.words import column, look_segmented, spelled_out
 from reinflect.scoring.judging import Judged
 from reinflect.scoring.results import Evaluation
 
@@ -19,7 +19,7 @@ def _counted(counts: Mapping[str, int]) -> str:
     return _some([f"{name} {count:,}" for name, count in counts.items() if count])
 
 
-def warnings(evaluation: Evaluation, labels: Mapping[str, str]) -> Iterator[str]:
+def warnings(evaluation: Evaluation, labels: Mapping[str, str], from_run: bool) -> Iterator[str]:
     judged = evaluation.judged
     untrained = [one.name for one in judged if one.train_size is None]
     if 0 < len(untrained) < len(judged):
@@ -37,6 +37,9 @@ def warnings(evaluation: Evaluation, labels: Mapping[str, str]) -> Iterator[str]
         yield f"{unused:,} of the {len(labels):,} labels match no error of these systems"
     for system in evaluation.systems:
         yield from _about_system(evaluation, system)
+        rows = (one.correct[one.systems.index(system)] for one in judged if system in one.systems)
+        if not from_run and system not in evaluation.entrants and all(row.all() for row in rows):
+            yield f"{system} has every form right; check that its file is not gold, or a copy of it"
 
 
 def _unlike_the_published(evaluation: Evaluation) -> Iterator[str]:
@@ -48,11 +51,11 @@ def _unlike_the_published(evaluation: Evaluation) -> Iterator[str]:
 
 
 def _is_in_segments(judged: Judged) -> bool:
-    return has_segments(judged.items["gold"].array[:200].tolist())
+    return look_segmented(column(judged.items, "gold"))
 
 
 def _labels_used(judged: Judged) -> int:
-    return len(judged.departures.query("labelled").drop_duplicates(["item", "prediction"]))
+    return len(judged.differing.query("labelled").drop_duplicates(["item", "prediction"]))
 
 
 def _about_system(evaluation: Evaluation, system: str) -> Iterator[str]:
@@ -70,13 +73,17 @@ def _about_system(evaluation: Evaluation, system: str) -> Iterator[str]:
     if counts := _counted({name: found.edge_spaces for name, found in coverage.items()}):
         effect = "are wrong under the exact rule" if evaluation.exact else "are scored without it"
         yield f"{system}: forms that begin or end with a space {effect} ({counts})"
-    if failed := [one.name for one, position in own.items() if _looks_misplaced(one, position)]:
-        yield f"{system} has no form right in {_some(failed)}; check that the rows belong to this gold"
+    if failed := [one for one, position in own.items() if _looks_misplaced(one, position)]:
+        errors = failed[0].error_rows(failed[0].wrong[failed[0].wrong["system"] == own[failed[0]]])
+        first = errors.iloc[0]
+        example = f"{spelled_out(first['prediction'])} for {spelled_out(first['gold'])}"
+        names = _some([one.name for one in failed])
+        yield f"{system} has no form right in {names}, as {example}; check its format and row order"
 
 
 def _looks_misplaced(judged: Judged, system: int) -> bool:
     """No form is right, and not because the system returns each row's own lemma."""
     if judged.correct[system].any():
         return False
-    own = judged.departures["system"].to_numpy() == system
-    return judged.departures["prediction"].array[own].tolist() != judged.items["lemma"].tolist()
+    own = judged.differing["system"].to_numpy() == system
+    return judged.differing["prediction"].array[own].tolist() != judged.items["lemma"].tolist()

@@ -56,13 +56,14 @@ def test_with_any_extra_column_the_score_is_unchanged_or_there_is_an_error(tmp_p
     assert score_or_error(frame(GOLD), given if given.suffix else table) in ([25], None)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(24))
 def test_with_any_extra_sheet_the_score_is_unchanged_or_there_is_an_error(tmp_path, seed):
     draw = random.Random(seed)
     header = draw.choice([[], ["lemma|prediction|tags"], ["lemma|form|tags"]])
     extra = draw.choice([GOLD, ["lemma|form|tags", *GOLD], ["lemma|gold|tags", *GOLD], ["Notes", "Ask Ann"]])
     book = openpyxl.Workbook()
-    for lines in draw.sample([[*header, *MINE], extra], 2):
+    own = draw.choice([[*header, *MINE], [*draw.choice([[], ["prediction"]]), *frame(MINE)["form"]]])
+    for lines in draw.sample([own, extra], 2):
         sheet = book.create_sheet()
         for line in lines:
             sheet.append(line.split("|"))
@@ -94,6 +95,16 @@ def test_with_any_extra_file_the_score_is_unchanged_and_the_file_named_or_there_
 def test_a_copy_of_gold_above_the_predictions_is_an_error_that_names_both(task, write):
     files = write("mine/eng.test", *GOLD), write("mine/out/eng.tsv", *MINE)
     with pytest.raises(ReinflectError, match=" and ".join(map(str, files))):
+        evaluate(task, task.parent / "mine")
+
+
+@pytest.mark.parametrize("lines", [MINE, ["walked", "catz", "goed", "oxes"]])
+def test_a_copy_of_gold_is_refused_beside_predictions_that_name_no_language(task, write, lines):
+    write("mine/eng.test", *GOLD)
+    write("mine/notes.txt", "Run on Tuesday")
+    assert "every form right" in evaluate(task, task.parent / "mine").warnings[0]
+    write("mine/out.tsv", *lines)
+    with pytest.raises(ReinflectError, match=r"eng.test: has gold's own forms, and .*out.tsv"):
         evaluate(task, task.parent / "mine")
 
 
@@ -154,7 +165,9 @@ def test_a_list_goes_by_position_and_a_series_by_index():
         evaluate(gold, forms.set_axis([4, 3, 2, 10]))
 
 
-@pytest.mark.parametrize("given", [7, None, [1, 2, 3, 4], {"s": 1.5}, [("a", "b", "c")], ["walked"], b"x"])
+@pytest.mark.parametrize(
+    "given", [7, None, [1, 2, 3, 4], {"s": 1.5}, [("a", "b", "c")], ["walked"], b"x", set("abcd")]
+)
 def test_what_is_no_prediction_is_refused(given):
     with pytest.raises(ReinflectError):
         evaluate(frame(GOLD), given)

@@ -30,7 +30,7 @@ from reinflect.files import PathLike, decode
 Output: TypeAlias = Source | Member | list[Any]
 
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", LFS_POINTER)
-_JSON = re.compile(r'^\s*(\[\s*)?\{\s*"', re.MULTILINE)
+_JSON = re.compile(r'^\s*[\[{][\s\[{]*"', re.MULTILINE)
 _SYSTEMS_FORMS = ("prediction", "output")
 
 
@@ -131,24 +131,28 @@ def _plain_triples(content: bytes, gold: pd.DataFrame) -> pd.DataFrame | None:
 
 
 def _from_json(text: str, gold: pd.DataFrame, place: str) -> Predicted:
-    """JSON Lines, or one array: an object for each row, whose keys are the titles of its columns."""
-    lines: list[int] = []
-    objects: list[object] = []
-    whole = text.lstrip().startswith("[")
-    for number, line in enumerate([text] if whole else text.split("\n"), 1):
-        try:
-            found = [] if not line.strip() else json.loads(line) if whole else [json.loads(line)]
-        except (ValueError, RecursionError) as error:
-            wrong = f"is not valid JSON Lines: {getattr(error, 'msg', 'it is nested too deeply')}"
-            raise ReinflectError(wrong, place, number - 1 + getattr(error, "lineno", 1)) from None
-        if not all(isinstance(each, dict) for each in found):
-            raise ReinflectError(
-                'expected an object, as {"lemma": ..., "tags": ..., "prediction": ...}', place, number
-            )
-        objects += found
-        lines += range(1, len(found) + 1) if whole else [number] * len(found)
+    """JSON Lines, or one array. A row is an object with titles for keys, a form, or a list of forms."""
+    try:
+        whole = json.loads(text)
+    except (ValueError, RecursionError):
+        whole = None
+    if isinstance(whole, list):
+        lines, objects = list(range(1, len(whole) + 1)), whole
+    else:
+        filled = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+        lines, objects = list(filled), [_json_line(line, place, number) for number, line in filled.items()]
+    if not all(isinstance(each, dict) for each in objects):
+        return read_output(objects, gold, place)
     predicted = _from_frame(pd.DataFrame(objects, dtype=object), gold, place, Reading())
     return replace(predicted, rows=predicted.rows.assign(line=np.array(lines)[predicted.rows["line"] - 1]))
+
+
+def _json_line(line: str, place: str, number: int) -> Any:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError) as error:
+        wrong = f"is not valid JSON Lines: {getattr(error, 'msg', 'it is nested too deeply')}"
+        raise ReinflectError(wrong, place, number) from None
 
 
 def _from_frame(frame: pd.DataFrame, gold: pd.DataFrame, place: str, reading: Reading) -> Predicted:
@@ -186,11 +190,22 @@ def _from_table(grids: list[Grid], gold: pd.DataFrame, reading: Reading) -> Pred
         if predicted := _titled_forms(grids, gold):
             return predicted
         raise
+    for grid in grids:
+        if any(entry.what == grid.place for entry in table.left_out) and _may_hold_forms(grid, table, gold):
+            wrong = f'could have its predictions on the sheet "{grid.sheet}" as well as on another. Keep one'
+            raise ReinflectError(wrong, place)
     if table.others.columns.empty:
         return Predicted(table.rows, table.left_out)
     rows, used = ranked(table.rows, table.others, gold, place)
     endings = tuple(ending for title in used for ending in (f', column "{title}"', f", {title}"))
     return Predicted(rows, [entry for entry in table.left_out if not entry.what.endswith(endings)])
+
+
+def _may_hold_forms(unread: Grid, table: Table, gold: pd.DataFrame) -> bool:
+    """Whether a sheet without tags is titled as predictions, or is long enough and stands beside gold."""
+    if find_header(unread, TITLES, *([name] for name in _SYSTEMS_FORMS)):
+        return True
+    return len(unread.filled()) >= len(gold) and set(table.rows["form"]) == set(gold["form"])
 
 
 def _in_either_order(grids: list[Grid], gold: pd.DataFrame, reading: Reading) -> Table:

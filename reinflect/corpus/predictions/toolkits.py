@@ -7,6 +7,9 @@ import pandas as pd
 
 from reinflect.corpus.limits import MAX_WORD_LENGTH
 from reinflect.corpus.predictions.ranked import from_lists
+from reinflect.corpus.tables.columns import TITLES
+from reinflect.corpus.tables.headers import name_columns
+from reinflect.corpus.words import column, look_segmented
 from reinflect.errors import ReinflectError
 from reinflect.progress import log
 
@@ -16,11 +19,11 @@ ALMOST_NONE = 0.1
 Answer = tuple[int, list[str]]  # a line, and its forms with the best first
 
 _HEAD_LINES = 200
-_TITLES = ("prediction", "predictions", "predicted", "pred", "form", "forms", "output", "hypothesis")
 _SCORE = r"(?:[-+]?(?:[0-9]+\.[0-9]*(?:e[-+]?[0-9]+)?|[0-9]e-[0-9]+|inf|nan))"
 _BEAM_LINE = re.compile(rf"[^\t]*\t{_SCORE}(\t[^\t]*\t{_SCORE})*\t*")
 _FAIRSEQ_LINE = re.compile(r"^([SH])-([0-9]{1,12})\t(?:[^\t\n]*\t)?(.*)$", re.MULTILINE)
 _HYPOTHESIS = re.compile(rf"^H-[0-9]+\t{_SCORE}(\t|$)", re.MULTILINE)
+_QUOTED = re.compile(r'"[^\\]*"')
 _SYMBOL = re.compile(r"([^ ]+| )(?: |$)")
 _SPACE_SYMBOLS = ("<space>", "<sp>", "<s>", "▁", "_")
 
@@ -39,13 +42,20 @@ def from_toolkit(text: str, gold: pd.DataFrame, place: str) -> pd.DataFrame | No
     if all(map(_BEAM_LINE.fullmatch, lines[:-1] or lines)):
         return _from_lines([line.rstrip("\t").split("\t")[::2] for line in text.split("\n")], gold, place)
     separated = [line for line in lines if "\t" in line.rstrip() or line.count(",") + line.count(";") > 1]
-    if 5 * len(separated) < len(lines):
+    titles = re.split("[,;]", lines[0])
+    if 5 * len(separated) < len(lines) and not (len(titles) > 1 and _is_title(titles)):
         return _from_bare_forms(text.split("\n"), gold, place)
     return None
 
 
+def _is_title(cells: Sequence[str]) -> bool:
+    return not name_columns(cells, TITLES).keys().isdisjoint(("prediction", "output", "form"))
+
+
 def _from_bare_forms(lines: list[str], gold: pd.DataFrame, place: str) -> pd.DataFrame:
     forms = [line.rstrip("\t") for line in lines]
+    if all(map(_QUOTED.fullmatch, filter(None, forms))) and not gold["lemma"].str.startswith('"').all():
+        forms = [form[1:-1].replace('""', '"') for form in forms]  # a CSV file of one column
     bundles = set(gold["tags"].unique())
     sample = [form.split() for form in forms[:200] if form.strip()]
     if 2 * sum(len(words) > 1 and not bundles.isdisjoint(words[1:]) for words in sample) > len(sample):
@@ -55,15 +65,9 @@ def _from_bare_forms(lines: list[str], gold: pd.DataFrame, place: str) -> pd.Dat
     return _from_lines([[form] for form in forms], gold, place)
 
 
-def has_segments(words: Sequence[str]) -> bool:
-    """Whether words have spaces between their letters or segments."""
-    symbols = " ".join(words).split()
-    return len(symbols) >= 2 * len(words) and 2 * sum(len(symbol) == 1 for symbol in symbols) > len(symbols)
-
-
 def _is_in_segments(gold: pd.DataFrame) -> bool:
     """Then predictions keep their spaces."""
-    return has_segments([form or lemma for lemma, form in gold[["lemma", "form"]][:_HEAD_LINES].to_numpy()])
+    return any(look_segmented(column(gold, name)) for name in ("lemma", "form"))
 
 
 def _is_spelled_out(forms: list[str]) -> bool:
@@ -87,7 +91,7 @@ def _from_lines(lines: list[list[str]], gold: pd.DataFrame, place: str, first_li
     if rows and rows[-1][1] == [""]:
         rows.pop()  # what follows the last line feed
     filled = [row for row in rows if "".join(row[1]).strip()]
-    if len(rows) > len(gold) and len(filled) != len(gold) and filled and filled[0][1][0].lower() in _TITLES:
+    if len(rows) > len(gold) and len(filled) != len(gold) and filled and _is_title(filled[0][1][:1]):
         rows, filled = rows[filled[0][0] - first_line + 1 :], filled[1:]
     while len(rows) > len(gold) and not "".join(rows[-1][1]).strip():
         rows.pop()

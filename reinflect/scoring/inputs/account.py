@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from reinflect.corpus.left_out import LeftOut
-from reinflect.corpus.predictions.files import refusal
+from reinflect.corpus.predictions.files import File, refusal
 from reinflect.errors import ReinflectError
 
 
@@ -15,6 +15,8 @@ class Account:
     left_out: list[LeftOut] = field(default_factory=list)
     refused: dict[LeftOut, ReinflectError] = field(default_factory=dict)  # predictions that cannot be scored
     not_gold: list[LeftOut] = field(default_factory=list)  # the other files of the gold folder
+    # For a file in a folder, those beside it whose names tell no language.
+    unnamed: dict[object, list[File]] = field(default_factory=dict)
     systems_given: int = 0  # those whose every file is refused too
     notes: list[str] = field(default_factory=list)
 

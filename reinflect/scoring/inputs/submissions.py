@@ -1,7 +1,7 @@
 """Which systems were given, and where their predictions for each data set are."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -32,6 +32,12 @@ _KINDS = "a path, a DataFrame, a Series, a list of forms, or a dict of those"
 def named_predictions(predictions: Any) -> list[tuple[str | None, Any]]:
     """Each system's name, or None, with what was given for it."""
     entries: list[tuple[str | None, Any]]
+    if isinstance(predictions, Set) and are_forms(list(predictions)):
+        raise ReinflectError("a set of forms has no order to match gold's by. Give a list")
+    if isinstance(predictions, Mapping) and any(isinstance(name, tuple) for name in predictions):
+        raise ReinflectError(
+            "a dict of `predictions` goes by the systems' names. Give keyed forms as a DataFrame"
+        )
     if isinstance(predictions, Mapping):
         entries = [(str(name), source) for name, source in predictions.items()]
     elif (
@@ -181,6 +187,8 @@ class Finder:
             self.account.notes.append(
                 f"{folder} is taken as one system, with files in {', '.join(filter(None, homes[:6]))}"
             )
+        unnamed = [candidate.file for candidate in candidates if not candidate.datasets]
+        self.account.unnamed |= {paths[0]: unnamed for paths in files.values()}
         return {dataset: paths[0] for dataset, paths in files.items() if len(paths) == 1}
 
 

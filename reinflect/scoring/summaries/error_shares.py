@@ -34,7 +34,7 @@ def automatic_shares(scores: pd.DataFrame) -> pd.DataFrame:
 
 def estimated_shares(datasets: Sequence[Judged], systems: Sequence[str]) -> pd.DataFrame:
     """Every class's share, for each system that has labelled errors."""
-    if not any(judged.departures["labelled"].any() for judged in datasets):
+    if not any(judged.differing["labelled"].any() for judged in datasets):
         return pd.DataFrame(columns=_COLUMNS)
     wrong = pd.concat(
         one.wrong[["error_class", "error_kind", "labelled"]].assign(
