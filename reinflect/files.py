@@ -119,7 +119,8 @@ def require_writable(folder: PathLike) -> None:
 
 def replace_keeping_mode(source: Path, target: Path) -> None:
     with suppress(FileNotFoundError):
-        shutil.copymode(target, source)
+        if not (source.is_symlink() or target.is_symlink()):
+            shutil.copymode(target, source)
     source.replace(target)
 
 
@@ -157,29 +158,6 @@ def atomic_file(target: PathLike) -> Iterator[Path]:
         replace_keeping_mode(scratch, target)
     finally:
         scratch.unlink(missing_ok=True)
-
-
-@contextmanager
-def atomic_folder(target: PathLike) -> Iterator[Path]:
-    """Yield a scratch folder whose entries appear in `target` if the block succeeds.
-
-    A new `target` appears in one step. In one that exists, only entries of the same names are replaced.
-    """
-    target = Path(target).resolve()
-    existed = target.is_dir()
-    scratch = _scratch_beside(target / "new" if existed else target)
-    scratch.mkdir()
-    try:
-        yield scratch
-        if not existed:
-            scratch.replace(target)
-            return
-        for entry in sorted(scratch.iterdir()):
-            if entry.is_dir() and (target / entry.name).is_dir():
-                (target / entry.name).replace(scratch / f".old-{entry.name}")
-            entry.replace(target / entry.name)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def write_text(target: PathLike, text: str) -> None:

@@ -47,6 +47,10 @@ class OutputFolder:
         require_writable(self.path)
         self._refuse_conflicts(self._record(), names)
 
+    def unedited(self) -> set[str]:
+        """The names of our files that are as we wrote them."""
+        return {name for name, digests in self._record().items() if _matches(Path(self.path, name), digests)}
+
     def files(self) -> list[str]:
         """The names of our files that are there, edited or not."""
         return [name for name in self._record() if Path(self.path, name).is_file()]
@@ -95,11 +99,11 @@ class OutputFolder:
             if not os.path.lexists(path):
                 continue
             refuse_replacing_input(path, self.inputs)
-            if name not in record or path.is_symlink() or not path.is_file():
+            if name not in record or not _is_file(path):
                 raise _not_ours(path)
             if self.force:
                 continue
-            if _ANY_CONTENT not in record[name] and sha256(path) not in record[name]:
+            if not _matches(path, record[name]):
                 raise ReinflectError(
                     "was edited after reinflect wrote it. Move it away, or pass `force=True` to replace it",
                     path,
@@ -111,8 +115,8 @@ class OutputFolder:
 
     def _move_in(self, scratch: Path) -> None:
         folder, record = Path(self.path), self._record()
-        made = sorted(path for path in scratch.rglob("*") if path.is_file())
-        new = {path.relative_to(scratch).as_posix(): [sha256(path)] for path in made}
+        made = sorted(filter(_is_file, scratch.rglob("*")))
+        new = {path.relative_to(scratch).as_posix(): [_digest(path)] for path in made}
         self._refuse_conflicts(record, new)
         outdated = {name for name in record if self.outdates(name)} - new.keys()
         # Both versions are recorded first, so that wherever a kill stops the moves, our files are known.
@@ -131,6 +135,19 @@ class OutputFolder:
         content = {"format_version": FORMAT_VERSION, "files": dict(sorted(record.items()))}
         (scratch / RECORD).write_text(json.dumps(content) + "\n", "ascii")
         replace_keeping_mode(scratch / RECORD, Path(self.path, RECORD))
+
+
+def _is_file(path: Path) -> bool:
+    """A link counts as a file, and is never followed."""
+    return path.is_symlink() or path.is_file()
+
+
+def _digest(path: Path) -> str:
+    return f"link to {path.readlink()}" if path.is_symlink() else sha256(path)
+
+
+def _matches(path: Path, digests: list[str]) -> bool:
+    return _is_file(path) and (_ANY_CONTENT in digests or _digest(path) in digests)
 
 
 def _stays_inside(name: str) -> bool:

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -25,6 +25,7 @@ from reinflect.errors import ReinflectError
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _QUOTA = Path("/sys/fs/cgroup/cpu.max")
+_USERS_PATHS = "REINFLECT_PYTHONPATH"
 
 
 def cores() -> int:
@@ -39,6 +40,8 @@ def cores() -> int:
 class WorkerDied(ReinflectError):
     """A worker's process ended before it answered."""
 
+    status = 0  # as `subprocess` gives it: below zero for a signal
+
 
 class Worker:
     """A process that starts when first called, and again after it has died or been stopped."""
@@ -46,23 +49,40 @@ class Worker:
     def __init__(self, number: int = 0):
         self.number = number
         self._process: subprocess.Popen[bytes] | None = None
+        self._environment: Mapping[str, str | None] = {}
+        self._own_group = False
+
+    def configure(self, environment: Mapping[str, str | None], own_group: bool = False) -> None:
+        """Set variables, or unset them with None. With `own_group`, what the process starts ends with it."""
+        if (environment, own_group) != (self._environment, self._own_group):
+            self.stop()
+            self._environment, self._own_group = environment, own_group
 
     def call(self, function: Callable[..., _Result], *arguments: Any) -> _Result:
         """Return or raise what `function` does in the process. All of it must be picklable."""
         if self._process is None:
             command = [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"]
-            environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+            paths = os.pathsep.join(map(os.path.abspath, sys.path))
+            environment = {**os.environ, "PYTHONPATH": paths, **self._environment}
+            environment[_USERS_PATHS] = os.environ.get("PYTHONPATH", "")
             self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env={name: value for name, value in environment.items() if value is not None},
+                start_new_session=self._own_group,
             )
-        requests, answers = self._process.stdin, self._process.stdout
+        process = self._process
+        requests, answers = process.stdin, process.stdout
         assert requests and answers
         try:
             _send(pickle.dumps(partial(function, *arguments)), requests)
             result, error = pickle.load(answers)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             self.stop()
-            raise WorkerDied("a worker's process was killed, perhaps for want of memory") from None
+            died = WorkerDied("a worker's process was killed, perhaps for want of memory")
+            died.status = process.wait()
+            raise died from None
         if error is not None:
             raise error
         return result
@@ -70,6 +90,9 @@ class Worker:
     def stop(self) -> None:
         process, self._process = self._process, None
         if process is not None:
+            if self._own_group:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
             process.kill()
             process.wait()
 
@@ -121,6 +144,10 @@ def _send(message: object, stream: IO[bytes]) -> None:
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
+    # What it starts may be another Python, which must not import from ours.
+    del os.environ["PYTHONPATH"]
+    if paths := os.environ.pop(_USERS_PATHS):
+        os.environ["PYTHONPATH"] = paths
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # whatever a library reads must not be a request,
     os.dup2(2, 1)  # and whatever it prints must not be an answer
@@ -130,7 +157,10 @@ def _serve() -> None:
         with suppress(EOFError, pickle.UnpicklingError):
             while True:
                 calls.put(pickle.load(requests))
-        os._exit(1)  # the parent is gone, and another run may want the folder
+        # The parent is gone, and another run may want the folder.
+        if os.getpgrp() == os.getpid():
+            os.killpg(0, signal.SIGKILL)
+        os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()
     while True:

@@ -7,7 +7,6 @@ import pytest
 from reinflect.errors import ReinflectError, require_extra
 from reinflect.files import (
     atomic_file,
-    atomic_folder,
     name_as_text,
     read_text,
     refuse_overwrite,
@@ -28,13 +27,6 @@ def test_an_interrupted_write_leaves_the_earlier_file(write, tmp_path):
         scratch.write_text("half")
         raise KeyboardInterrupt
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("a", "old\n")]
-
-
-def test_writing_into_a_folder_keeps_its_other_files(write):
-    folder = write("out/mine", "kept").parent
-    with atomic_folder(folder) as scratch:
-        (scratch / "new").write_text("new")
-    assert sorted(path.name for path in folder.iterdir()) == ["mine", "new"]
 
 
 def test_a_missing_extra_gives_its_install_command():

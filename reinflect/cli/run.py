@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from reinflect.cli.options import Assignments, Columns, Languages, Preset, Steps, Units
+from reinflect.cli.options import Assignments, Columns, Languages, Preset, Segments, Steps, Units
 from reinflect.cli.settings import given_settings
 from reinflect.cli.train import SYSTEMS
 from reinflect.errors import ReinflectError
@@ -20,10 +20,15 @@ def run(
     out: Annotated[Path | None, typer.Option("--out", "-o", help="The run's folder.")] = None,
     systems: Annotated[
         list[str] | None,
-        typer.Option("--system", help=f"{SYSTEMS}. May be repeated. Default: the first three."),
+        typer.Option(
+            "--system",
+            help=f"{SYSTEMS}; or your own, as FILE.py:CLASS. May be repeated. Default: the first three.",
+        ),
     ] = None,
     languages: Languages = None,
-    seeds: Annotated[int | None, typer.Option(help="How many times to train each neural system.")] = None,
+    seeds: Annotated[
+        int | None, typer.Option(help="How many times to train each neural or own system.")
+    ] = None,
     seed: Annotated[
         int | None, typer.Option(help="The first seed, which also splits raw data. Default: 0.")
     ] = None,
@@ -33,13 +38,23 @@ def run(
     steps: Steps = None,
     units: Units = None,
     split: Annotated[str | None, typer.Option(help="How to split raw data: form, lemma or overlap.")] = None,
+    splits: Annotated[
+        int | None, typer.Option(help="How many seeded splits to make. Ready splits are pooled first.")
+    ] = None,
+    train_sizes: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--train-size", metavar="ROWS", help="Also train on so many rows, such as 100,500,1000."
+        ),
+    ] = None,
+    segments: Segments = False,
     multilingual: Annotated[
         str | None,
         typer.Option(help="Pre-train on each family, on all languages, or on none. Default: auto."),
     ] = None,
     phases: Annotated[Path | None, typer.Option(help="A table of language, phase and family.")] = None,
     published: Annotated[
-        bool, typer.Option("--published", help="Report the six systems of 2021 too.")
+        bool, typer.Option("--published", help="Report the task's published systems too.")
     ] = False,
     report_on: Annotated[
         str | None, typer.Option(help="test or dev. Default: test, if its gold is there.")
@@ -49,7 +64,7 @@ def run(
         int | None, typer.Option(help="CPU threads a job. Default: a share of the cores.")
     ] = None,
     workers: Annotated[
-        int | None, typer.Option(help="Start a local Dask cluster of this many workers.")
+        int | None, typer.Option(help="How many jobs run at once. Default: as the cores or GPUs allow.")
     ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Join this Dask scheduler.")
@@ -62,11 +77,14 @@ def run(
     """Split, train, predict and report. Run it again to resume."""
     from reinflect.report.tables import Table, print_table
     from reinflect.report.terminal import print_summary
-    from reinflect.runs.cluster import slurm_script
+    from reinflect.runs.reporting import failure_lines
     from reinflect.runs.running import run_spec
+    from reinflect.runs.slurm import slurm_script
     from reinflect.runs.spec import make_spec
 
-    if data is not None and data.suffix == ".toml" and config is None:
+    if data is not None and data.suffix.lower() == ".toml":
+        if config is not None:
+            raise ReinflectError(f"{data} and {config} are both run files. Give one")
         data, config = None, data
     spec = make_spec(
         config,
@@ -79,6 +97,9 @@ def run(
         preset=preset,
         settings=given_settings(assignments or (), steps=steps, units=units),
         split=split,
+        splits=splits,
+        train_sizes=",".join(train_sizes) if train_sizes else None,
+        segments=segments or None,
         multilingual=multilingual,
         phases=phases,
         published=published or None,
@@ -100,4 +121,4 @@ def run(
         print_summary(result.evaluation)
         log.info("the report is %s", Path(spec.out, "report.html"))
     if result.failures:
-        raise ReinflectError("\n".join(f"{name} failed: {why}" for name, why in result.failures.items()))
+        raise ReinflectError("\n".join(failure_lines(result.failures)))

@@ -1,82 +1,83 @@
-"""The same jobs on Dask: a local cluster, somebody's scheduler, or Slurm. Workers must see the same files."""
+"""The same jobs on Dask. Its workers must see the run's folder, and own systems' files, at the same paths."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from reinflect.errors import ReinflectError, require_extra
-from reinflect.runs.job import Job, Outcome, execute
-from reinflect.runs.local import Submit
-from reinflect.runs.spec import RunSpec
+from reinflect.processes import Worker
+from reinflect.runs.job import Job
+from reinflect.runs.work import Outcome
+from reinflect.runs.workers import Workers, do_job
 
-_LOOPBACK = "127.0.0.1"
 _SECONDS_TO_CONNECT = 20
+_FRUITLESS_STARTS = 3
+
+# In a Dask worker: the processes that do each run's jobs. So a crash or a CUDA error costs no Dask worker,
+# and a later run never meets the code that this one imported.
+_idle: dict[str, list[Worker]] = {}
+_started: dict[str, list[Worker]] = {}
 
 
 @contextmanager
-def dask_workers(spec: RunSpec, gpus: int) -> Iterator[Submit]:
-    """`gpus` are this machine's, which a local cluster deals out to its workers."""
-    require_extra("cluster", "distributed", "dask_jobqueue")
-    from dask_jobqueue import SLURMCluster
-    from distributed import Client, LocalCluster
+def dask_workers(cluster: Any, tend: Callable[[int], None] = lambda jobs: None) -> Iterator[Workers]:
+    """`cluster` is a scheduler's address, or one of Dask's cluster objects."""
+    require_extra("cluster", "distributed")
+    from distributed import Client
 
-    # Dask serves HTTP even without a dashboard, on all interfaces unless it is given an address.
-    no_dashboard = {"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"}
-    with ExitStack() as stack:
-        cluster: Any = spec.scheduler
-        if spec.slurm:
-            slurm_script(spec)
-            options = _slurm_options(spec)
-            scheduler = no_dashboard | options.pop("scheduler_options", {})
-            cluster = stack.enter_context(SLURMCluster(scheduler_options=scheduler, **options))
-            cluster.scale(jobs=spec.slurm.get("jobs", 1))
-        elif spec.workers:
-            cluster = LocalCluster(
-                n_workers=spec.workers,
-                threads_per_worker=1,
-                host=_LOOPBACK,
-                scheduler_kwargs=no_dashboard,
-                memory_limit=0,
-                silence_logs=logging.ERROR,
-            )
-            stack.enter_context(cluster)
-        try:
-            client = stack.enter_context(Client(cluster, timeout=_SECONDS_TO_CONNECT, set_as_default=False))
-        except (OSError, ValueError) as error:
-            raise ReinflectError(f"cannot reach the Dask scheduler {spec.scheduler}: {error}") from None
-        executor = client.get_executor(pure=False)
-        yield lambda job: executor.submit(_execute_on_worker, job, gpus if spec.workers else 0)
-
-
-def slurm_script(spec: RunSpec) -> str:
-    """What each Slurm job runs. Making it starts nothing."""
-    require_extra("cluster", "dask_jobqueue")
-    from dask_jobqueue.slurm import SLURMJob
-
-    options = _slurm_options(spec)
-    options.pop("scheduler_options", None)
     try:
-        return SLURMJob(scheduler="tcp://SCHEDULER", name="reinflect", **options).job_script()
-    except (TypeError, ValueError) as error:
-        raise ReinflectError(f"the [slurm] section is not what dask-jobqueue takes: {error}") from None
+        client = Client(cluster, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise ReinflectError(f"cannot reach the Dask scheduler {cluster}: {error}") from None
+    run = uuid.uuid4().hex
+    with client:
+        executor = client.get_executor(pure=False)
+        try:
+            yield Workers(lambda job: executor.submit(_do_on_dask_worker, job, run), tend)
+        finally:
+            with suppress(OSError, TimeoutError):
+                client.run(_stop_processes, run, on_error="ignore", callback_timeout=5)
 
 
-def _slurm_options(spec: RunSpec) -> dict[str, Any]:
-    """A Slurm job is one worker that takes one of our jobs at a time, with all its cores."""
-    options = {name: value for name, value in spec.slurm.items() if name not in ("jobs", "cores")}
-    return {
-        "job_name": "reinflect",
-        "job_cpu": spec.slurm.get("cores", 1),
-        "cores": 1,
-        "processes": 1,
-    } | options
+def _do_on_dask_worker(job: Job, run: str) -> Outcome:
+    from distributed import Reschedule
+
+    if _count_start(job, run) > _FRUITLESS_STARTS:
+        return Outcome(
+            f"it lost its worker {_FRUITLESS_STARTS} times, and saved nothing in between. "
+            "Give the workers a longer wall time, or more memory"
+        )
+    try:
+        worker = _idle.setdefault(run, []).pop()
+    except IndexError:
+        worker = Worker()
+        _started.setdefault(run, []).append(worker)
+    outcome = do_job(worker, job)
+    _idle.setdefault(run, []).append(worker)
+    if outcome.error:
+        time.sleep(0.5)  # at the wall time, a job may die a moment before its worker, and has not failed
+    if outcome.interrupted:
+        raise Reschedule
+    return outcome
 
 
-def _execute_on_worker(job: Job, gpus: int) -> Outcome:
-    from distributed import get_worker
+def _count_start(job: Job, run: str) -> int:
+    """How often this run has started the job from the same checkpoint, counting this time."""
+    saved = [
+        path.stat().st_mtime_ns
+        for path in (job.results.checkpoint, job.results.scratch / "trained")
+        if path.exists()
+    ]
+    start, path = f"{run} {saved}", job.results.folder / ".starts"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    earlier = path.read_text().splitlines().count(start) if path.exists() else 0
+    path.write_text(f"{start}\n" * (earlier + 1))
+    return earlier + 1
 
-    if gpus > 1:
-        job = replace(job, device=f"cuda:{int(get_worker().name) % gpus}")
-    return execute(job)
+
+def _stop_processes(run: str) -> None:
+    _idle.pop(run, None)
+    for worker in _started.pop(run, ()):
+        worker.stop()

@@ -1,43 +1,49 @@
-"""A run's data sets: found, read once to catch faults early, and fingerprinted."""
+"""A run's data sets: found, fingerprinted, read once, and split or cut to size."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.preparation.prepare import prepare
-from reinflect.corpus.tables.reader import Reading, read
-from reinflect.corpus.tables.writer import write_triples
-from reinflect.corpus.tasks.layouts import Dataset, find_datasets
+from reinflect.corpus.tables.reader import Reading, read_table
+from reinflect.corpus.tasks.layouts import Dataset, survey
 from reinflect.corpus.tasks.phases import given_phases
 from reinflect.errors import ReinflectError
 from reinflect.files import sha256
-from reinflect.progress import log
+from reinflect.runs.data_folder import Copy, DataFolder, Tables
 from reinflect.runs.spec import RunSpec
-from reinflect.systems.recipes import DEFAULT_SYSTEM
 from reinflect.systems.relatives import SMALL_LANGUAGE_ROWS, closest
 from reinflect.systems.rows import system_rows
 
-_SUFFIXES = {"train": ".train", "dev": ".dev", "gold": ".test", "covered": ".test.covered"}
+_ROLES = ("train", "dev", "gold", "covered", "covered_dev", "transfer")
 
 
 @dataclass(frozen=True)
 class Input:
-    """A data set whose splits exist, or will once its raw files are prepared."""
+    """One training set, with its dev and test."""
 
-    dataset: Dataset
-    given: Dataset  # the user's own files
+    dataset: Dataset  # its files are the run's own copies
+    whole: str  # the data set whose dev and test it has
     family: str
     rows: int
+    transfer_rows: int  # of a pair's high-resource language
     fingerprint: dict[str, str]
 
     @property
     def name(self) -> str:
         return self.dataset.name
+
+    @property
+    def suffix(self) -> str:
+        """Such as `_small`. Sizes and splits never mix: a small data set would learn from the large one."""
+        return self.name.removeprefix(self.dataset.language)
 
     @property
     def asked(self) -> dict[str, Path]:
@@ -46,117 +52,225 @@ class Input:
         return {split: path for split, path in files.items() if path is not None}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Inputs:
-    wanted: list[Input]
-    relatives: dict[str, tuple[Input, ...]]  # by the name of a small data set
-    failures: dict[str, str]
+    wanted: list[Input] = field(default_factory=list)
+    relatives: dict[str, tuple[Input, ...]] = field(default_factory=dict)  # by the name of a small data set
+    failures: dict[str, str] = field(default_factory=dict)
+    left_out: list[LeftOut] = field(default_factory=list)
+
+    @property
+    def names(self) -> set[str]:
+        """Of the copies that jobs and scoring read."""
+        inputs = [each for group in (self.wanted, *self.relatives.values()) for each in group]
+        return {name for each in inputs for name in (each.name, each.whole)}
 
 
-def reading_of(spec: RunSpec) -> Reading:
-    return Reading(spec.columns or None, spec.encoding)
-
-
-def find_inputs(spec: RunSpec) -> Inputs:
-    reading = reading_of(spec)
-    path = Path(spec.data).resolve()
-    datasets = find_datasets(path, spec.languages or None, reading=reading)
-    untrainable = [dataset.name for dataset in datasets if not (dataset.train or dataset.raw)]
-    if len(untrainable) == len(datasets):
-        raise ReinflectError(f"has no training or raw file for {', '.join(untrainable)}", spec.data)
-    if untrainable:
-        log.warning("left out, for want of a training file: %s", ", ".join(untrainable))
-    _families(spec)  # a faulty phases file is no language's failure
-    wanted, failures = [], {}
+def find_inputs(spec: RunSpec, data: DataFolder, borrowing: bool) -> Inputs:
+    reading = Reading(spec.columns or None, spec.encoding)
+    if Path(spec.data).is_fifo() or spec.data == "-":
+        raise ReinflectError("a run must be able to read its data again. Save it in a file", spec.data)
+    surveyed = survey(spec.data, spec.languages or None, reading)
+    datasets, found = surveyed.datasets, Inputs(left_out=list(surveyed.left_out))
+    everything = survey(spec.data, None, reading).datasets if spec.languages else datasets
+    if not any(map(_is_trainable, datasets)):
+        raise ReinflectError(
+            f"has no training or raw file for {', '.join(each.name for each in datasets)}", spec.data
+        )
+    maker = _Maker(spec, data, reading, everything, datasets)
     for dataset in datasets:
-        if dataset.name not in untrainable:
-            try:
-                wanted.append(_describe(dataset, spec))
-            except ReinflectError as error:
-                failures[dataset.name] = str(error)
-    relatives = {}
-    if spec.multilingual == "auto" and DEFAULT_SYSTEM in spec.systems:
-        # The whole folder counts, so that a language's result does not depend on --lang.
-        everything = find_datasets(path, reading=reading) if spec.languages else datasets
-        relatives = _relatives(wanted, everything, spec)
-    return Inputs(wanted, relatives, failures)
-
-
-def size_of(dataset: Dataset) -> str:
-    """Such as `_small`. Training sizes never mix: a small data set would learn from the large one."""
-    return dataset.name.removeprefix(dataset.language)
-
-
-def _relatives(wanted: list[Input], everything: list[Dataset], spec: RunSpec) -> dict[str, tuple[Input, ...]]:
-    @cache
-    def rows(dataset: Dataset) -> pd.DataFrame:
-        paths = [dataset.train] if dataset.train else dataset.raw
-        return system_rows(pd.concat([read(path, reading_of(spec)) for path in paths]))
-
-    found = {}
-    families = _families(spec)
-    for each in wanted:
-        if not each.family or each.rows >= SMALL_LANGUAGE_ROWS:
-            continue
-        kin = {}
-        for other in everything:
-            alike = families(other) == each.family and size_of(other) == size_of(each.given)
-            if alike and other.language != each.given.language and (other.train or other.raw):
-                with suppress(ReinflectError):  # a faulty relative fails on its own account
-                    rows(other)
-                    kin[other.name] = other
-        with suppress(ReinflectError):
-            names = closest(rows(each.given), {name: rows(other) for name, other in kin.items()})
-            found[each.name] = tuple(_describe(kin[name], spec) for name in names)
+        try:
+            inputs, left_out = maker.inputs(dataset)
+        except ReinflectError as error:
+            found.failures[dataset.name] = str(error)
+        else:
+            found.wanted += inputs
+            found.left_out += left_out
+    if borrowing and spec.multilingual == "auto":
+        # The whole folder counts, so that a language's result does not depend on which others are run.
+        found.relatives = dict(_relatives(found.wanted, everything, maker, data))
     return found
 
 
-def _families(spec: RunSpec) -> Callable[[Dataset], str]:
-    """A family from the user's file, else from the task's folders, else as the 2021 task has it."""
-    placed = given_phases(spec.phases or "2021", spec.encoding if spec.phases else "utf-8")
-
-    def family(dataset: Dataset) -> str:
-        place = placed.get(dataset.name) or placed.get(dataset.language)
-        listed = place.family if place else None
-        return (listed or dataset.family if spec.phases else dataset.family or listed) or ""
-
-    return family
+def _is_trainable(dataset: Dataset) -> bool:
+    return bool(dataset.train or dataset.raw)
 
 
-def _describe(dataset: Dataset, spec: RunSpec) -> Input:
-    reading, family = reading_of(spec), _families(spec)(dataset)
-    folder = Path(spec.out).resolve() / "data"
-    how = {"way of reading": f"{spec.columns} {spec.encoding}"}
-    if dataset.train is None:
-        rows = sum(len(read(path, reading)) for path in dataset.raw)
-        fingerprint = {"raw data": " ".join(map(sha256, dataset.raw)), "split": f"{spec.split} {spec.seed}"}
-        return Input(_moved(dataset, folder, _SUFFIXES), dataset, family, rows, fingerprint | how)
-    files = {role: path for role in _SUFFIXES if (path := getattr(dataset, role))}
-    sizes = {role: len(read(path, reading, need_forms=role != "covered")) for role, path in files.items()}
-    if dataset.covered:
-        files.pop("gold", None)  # gold that is published later changes no job
-    fingerprint = {f"{role} file": sha256(path) for role, path in files.items()}
-    used = replace(dataset, raw=()) if reading == Reading() else _moved(dataset, folder, sizes)
-    return Input(used, dataset, family, sizes["train"], fingerprint | how)
+def _stem(dataset: Dataset) -> str:
+    """Its name without a training size."""
+    return dataset.name if dataset.transfer or dataset.raw else dataset.language
 
 
-def _moved(dataset: Dataset, folder: Path, roles: Iterable[str]) -> Dataset:
-    paths: dict[str, Any] = {role: folder / (dataset.name + _SUFFIXES[role]) for role in roles}
-    return replace(dataset, raw=(), **paths)
+class _Maker:
+    """Makes the inputs of the user's data sets: one for each split and training size."""
 
-
-def lay_out(source: Input, spec: RunSpec) -> None:
-    """Split raw data, or copy splits that need --columns or --encoding, so that jobs read plain files.
-
-    The same input always gives the same bytes, so earlier files are only ever replaced by equal ones.
-    """
-    given, reading = source.given, reading_of(spec)
-    if given.train is None:
-        folder = Path(spec.out) / "data"
-        prepare(
-            given.raw, folder, name=given.name, split=spec.split, seed=spec.seed, reading=reading, force=True
+    def __init__(
+        self,
+        spec: RunSpec,
+        data: DataFolder,
+        reading: Reading,
+        everything: list[Dataset],
+        chosen: list[Dataset],
+    ):
+        self._spec, self._data, self._reading = spec, data, reading
+        self._placed = given_phases(spec.phases or None, spec.encoding if spec.phases else "utf-8")
+        self._names = {each.name for each in everything}
+        # Of a language with several training files, the largest is the one to split anew or cut to size.
+        by_size = sorted(
+            filter(_is_trainable, everything),
+            key=lambda each: (each in chosen, (each.train or each.raw[0]).stat().st_size),
         )
-        return
-    for role in _SUFFIXES:
-        if (path := getattr(given, role)) != (copy := getattr(source.dataset, role)):
-            write_triples(read(path, reading, need_forms=False), copy)
+        self._largest = {_stem(each): each.name for each in by_size}
+        self.inputs = cache(self._inputs)
+
+    def family(self, dataset: Dataset) -> str:
+        """From the user's file, else from the task's folders, else as the shared tasks have it."""
+        place = self._placed.get(dataset.name) or self._placed.get(dataset.language)
+        listed = place.family if place else None
+        return (listed or dataset.family if self._spec.phases else dataset.family or listed) or ""
+
+    def _inputs(self, given: Dataset) -> tuple[list[Input], list[LeftOut]]:
+        spec, stem = self._spec, _stem(given)
+        if not _is_trainable(given):
+            return [], [LeftOut(given.name, "it has no training file")]
+        is_largest = self._largest[stem] == given.name
+        if spec.splits > 1 and not is_largest:
+            return [], [
+                LeftOut(given.name, "`splits` pools a language's largest training file with dev and test")
+            ]
+        inputs, left_out = [], []
+        for number in range(1, spec.splits + 1):
+            base = stem if number == 1 else f"{stem}-split{number}"
+            name = base if spec.splits > 1 else given.name
+            whole = self._whole(given, name, stem if spec.splits > 1 else name, spec.seed + number - 1)
+            left_out += [LeftOut(*each) for each in whole.left_out]
+            split = number if spec.splits > 1 else None
+            for size in sorted(set(spec.train_sizes)) if is_largest else ():
+                if size >= whole.rows:
+                    left_out.append(LeftOut(f"{base}_{size}", "the whole training set is no larger"))
+                elif f"{base}_{size}" not in self._names or split:
+                    part = self._part(
+                        whole, name, f"{base}_{size}", size, shuffled=not given.raw and not split
+                    )
+                    inputs.append(self._input(given, f"{base}_{size}", name, part, str(size), split))
+            condition = "" if split else given.condition
+            inputs.append(
+                self._input(
+                    given, name, name, whole, condition or ("full" if spec.train_sizes else ""), split
+                )
+            )
+        return inputs, left_out
+
+    def _input(
+        self, given: Dataset, name: str, whole: str, copy: Copy, condition: str, split: int | None
+    ) -> Input:
+        files: dict[str, Any] = {
+            role: copy.files.get(role) and self._data.path / copy.files[role] for role in _ROLES
+        }
+        original = given if name == given.name and not split and not given.raw else None
+        dataset = replace(
+            given,
+            name=name,
+            raw=(),
+            completion=False,
+            original=original,
+            condition=condition,
+            split=split,
+            **files,
+        )
+        return Input(dataset, whole, self.family(given), copy.rows, copy.transfer_rows, copy.fingerprint)
+
+    def _whole(self, given: Dataset, name: str, origin: str, seed: int) -> Copy:
+        spec = self._spec
+        if name != given.name and name in self._names and name != origin:
+            raise ReinflectError(f"a split would be named {name}, as other data is. Rename that", spec.data)
+        files = {role: path for role in _ROLES if (path := getattr(given, role))}
+        if not given.completion:
+            files.pop("covered_dev", None)  # dev has the same rows
+        digests = {f"{role} file": sha256(path) for role, path in files.items()}
+        fingerprint = {"way of reading": f"{spec.columns} {spec.encoding}"}
+        if given.train and spec.splits == 1:
+            gold = digests.pop("gold file", "") if given.covered else ""
+            return self._data.copy(
+                name, Copy(origin, digests | fingerprint, gold), lambda: self._read(files, given.completion)
+            )
+        pooled = given.raw or [files[role] for role in ("train", "dev", "gold") if role in files]
+        fingerprint |= {"raw data": " ".join(map(sha256, pooled)), "split": f"{spec.split or 'form'} {seed}"}
+        lent = {}
+        if given.transfer:
+            fingerprint["transfer file"], lent = digests["transfer file"], {"transfer": given.transfer}
+
+        def make() -> tuple[Tables, list[LeftOut]]:
+            tables, left_out = self._read(lent)
+            prepared = prepare(
+                pooled,
+                name="data",
+                split=spec.split or "form",
+                seed=seed,
+                reading=self._reading,
+                segments=spec.segments,
+                quiet=True,
+            )
+            parts = prepared["data"]
+            tables |= {"train": parts.train, "dev": parts.dev, "gold": parts.test, "covered": parts.test}
+            return tables, [*left_out, *prepared.left_out]
+
+        return self._data.copy(name, Copy(origin, fingerprint), make)
+
+    def _read(self, files: dict[str, Path], completion: bool = False) -> tuple[Tables, list[LeftOut]]:
+        read = {
+            role: read_table(
+                path,
+                self._reading,
+                role="gold" if role == "gold" else "data",
+                need_forms=not role.startswith("covered"),
+            )
+            for role, path in files.items()
+        }
+        tables = {role: each.rows for role, each in read.items()}
+        left_out = [entry for each in read.values() for entry in each.left_out]
+        return _as_inflection(tables) if completion else tables, left_out
+
+    def _part(self, whole: Copy, whole_name: str, name: str, size: int, shuffled: bool) -> Copy:
+        """Each size holds the smaller ones. A split of ours is in random order already."""
+        seed = self._spec.seed
+
+        def make() -> tuple[Tables, list[LeftOut]]:
+            rows = self._data.train_table(whole_name)
+            order = np.random.RandomState(seed).permutation(len(rows)) if shuffled else np.arange(size)
+            return {"train": rows.iloc[order[:size]]}, []
+
+        fingerprint = whole.fingerprint | {"training size": f"{size} {seed}"}
+        part = self._data.copy(name, Copy(whole.origin, fingerprint), make)
+        return replace(part, files=whole.files | part.files, transfer_rows=whole.transfer_rows)
+
+
+def _as_inflection(tables: Tables) -> Tables:
+    """In paradigm completion, the cells that are given are training rows, and the others are asked for."""
+    found = {role: table for role, table in tables.items() if role != "covered_dev"}
+    for answers, covered in (("dev", "covered_dev"), ("gold", "covered")):
+        if (cells := tables.get(covered)) is None:
+            continue
+        hidden = cells[cells["form"] == ""]
+        found["train"] = pd.concat([found["train"], cells[cells["form"] != ""]], ignore_index=True)
+        if answers in tables:
+            found[answers] = tables[answers].merge(hidden[["lemma", "tags"]].drop_duplicates())
+        if covered in found:
+            found[covered] = hidden
+    return found
+
+
+def _relatives(
+    wanted: list[Input], everything: list[Dataset], maker: _Maker, data: DataFolder
+) -> Iterator[tuple[str, tuple[Input, ...]]]:
+    rows: Callable[[str], pd.DataFrame] = cache(lambda name: system_rows(data.train_table(name)))
+    for each in wanted:
+        if not each.family or each.rows >= SMALL_LANGUAGE_ROWS or each.transfer_rows:
+            continue
+        kin: dict[str, Input] = {}
+        for other in everything:
+            if maker.family(other) == each.family and other.language != each.dataset.language:
+                with suppress(ReinflectError):  # a faulty relative fails on its own account
+                    kin |= {one.name: one for one in maker.inputs(other)[0] if one.suffix == each.suffix}
+        names = closest(rows(each.name), {name: rows(name) for name in kin})
+        yield each.name, tuple(kin[name] for name in names)

@@ -1,70 +1,109 @@
 """Handing jobs to workers as their parents finish, and showing how they get on."""
 
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import AbstractContextManager
+import queue
+import time
+from collections import Counter, defaultdict
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, suppress
 
 from reinflect.progress import log, progress
 from reinflect.runs.cluster import dask_workers
-from reinflect.runs.job import Job, Outcome
-from reinflect.runs.local import Submit, local_workers
-from reinflect.runs.plan import cores
+from reinflect.runs.job import Job
+from reinflect.runs.slurm import slurm_workers
 from reinflect.runs.spec import RunSpec
-from reinflect.systems.neural import require_torch
+from reinflect.runs.work import Outcome
+from reinflect.runs.workers import Workers, local_workers
 
-_WEIGHT_OF_NON_NEURAL = 0.02
+_WEIGHT_OF_QUICK_JOBS = 0.02
+_OF_THE_MACHINE = ("training on ", "not using ")  # notes that every job would repeat
+_FAILURES_SHOWN = 3  # of one system, while it runs; all are listed at the end
 
 
 def run_jobs(spec: RunSpec, jobs: list[Job]) -> dict[str, str]:
     """Do all `jobs`, whose parents are among them or finished. Returns what failed, by name."""
-    failures: dict[str, str] = {}
-    if not jobs:
-        return failures
-    weights = {job.name: 1 if job.neural else _WEIGHT_OF_NON_NEURAL for job in jobs}
-    unfinished, waiting = set(weights), list(jobs)
-    running: dict[Future[Outcome], Job] = {}
+    turns = [jobs]
+    if not (spec.scheduler or spec.slurm):  # ours and the user's share out cores and GPUs differently
+        turns = [[job for job in jobs if not job.variant.own], [job for job in jobs if job.variant.own]]
+    tally = _Tally(jobs)
+    for turn in filter(None, turns):
+        with _workers(spec, turn) as workers:
+            _run_turn(turn, workers, tally)
+    return {job.name: tally.failures[job.name] for job in jobs if job.name in tally.failures}
 
-    def settle(job: Job, outcome: Outcome) -> None:
-        unfinished.remove(job.name)
+
+def _workers(spec: RunSpec, jobs: list[Job]) -> AbstractContextManager[Workers]:
+    if spec.slurm:
+        return slurm_workers(spec)
+    return dask_workers(spec.scheduler) if spec.scheduler else local_workers(spec, jobs)
+
+
+class _Tally:
+    def __init__(self, jobs: list[Job]):
+        self.weights = {
+            job.name: 1 if job.variant.neural or job.variant.own else _WEIGHT_OF_QUICK_JOBS for job in jobs
+        }
+        self.unfinished = set(self.weights)
+        self.failures: dict[str, str] = {}
+        self._said: set[str] = set()
+        self._failed: Counter[str] = Counter()
+
+    def add(self, job: Job, outcome: Outcome) -> None:
+        self.unfinished.remove(job.name)
         for level, note in outcome.notes:
-            log.log(level, "%s: %s", job.name, note)
-        if outcome.error:
-            failures[job.name] = outcome.error
+            if not note.startswith(_OF_THE_MACHINE) or note not in self._said:
+                log.log(level, "%s: %s", job.name, note)
+            self._said.add(note)
+        if outcome.error is None:
+            done = len(self.weights) - len(self.unfinished)
+            log.info("%s finished (%d of %d)", job.name, done, len(self.weights))
+            return
+        self.failures[job.name] = outcome.error
+        self._failed[job.variant.system] += 1
+        if self._failed[job.variant.system] <= _FAILURES_SHOWN and self.unfinished:
             log.warning("%s failed: %s", job.name, outcome.error)
+
+    def progress(self, running: list[Job]) -> tuple[float, str]:
+        shares = {job.name: job.results.progress() for job in running}
+        done = sum(weight for name, weight in self.weights.items() if name not in self.unfinished)
+        status = next((f"{name} {text}" for name, (_, _, text) in shares.items() if text), "")
+        return done + sum(self.weights[name] * share for name, (share, _, _) in shares.items()), status
+
+
+def _run_turn(jobs: list[Job], workers: Workers, tally: _Tally) -> None:
+    running: dict[Future[Outcome], Job] = {}
+    done: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
+    children: dict[str, list[Job]] = defaultdict(list)
+
+    def start(job: Job) -> None:
+        future = workers.submit(job)
+        running[future] = job
+        future.add_done_callback(done.put)
+
+    def finish(job: Job, outcome: Outcome) -> None:
+        tally.add(job, outcome)
+        for child in children.pop(job.name, ()):
+            if outcome.error is None:
+                start(child)
+            else:
+                finish(child, Outcome(f"it starts from {job.name}, which failed"))
+
+    for job in jobs:
+        if job.parent and job.parent.name in tally.unfinished:
+            children[job.parent.name].append(job)
         else:
-            log.info("%s finished (%d of %d)", job.name, len(jobs) - len(unfinished), len(jobs))
-
-    with _workers(spec, jobs) as submit, progress("run", sum(weights.values())) as update:
-        while unfinished:
-            ready = [job for job in waiting if not job.parent or job.parent.name not in unfinished]
-            waiting = [job for job in waiting if job.parent and job.parent.name in unfinished]
-            for job in ready:
-                if job.parent and job.parent.name in failures:
-                    settle(job, Outcome(f"it starts from {job.parent.name}, which failed", []))
-                else:
-                    running[submit(job)] = job
-            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
-                error = future.exception()
-                settle(
-                    running.pop(future),
-                    Outcome(f"its worker was lost: {error}", []) if error else future.result(),
-                )
-            shares = {job.name: job.progress() for job in running.values()}
-            done = sum(weight for name, weight in weights.items() if name not in unfinished)
-            status = next((f"{name} {text}" for name, (_, text) in shares.items() if text), "")
-            update(done + sum(weights[name] * share for name, (share, _) in shares.items()), status)
-    return failures
+            start(job)
+    with progress("run", sum(tally.weights.values())) as update:
+        tended = 0.0
+        while running:
+            if time.monotonic() - tended >= 1:
+                tended = time.monotonic()
+                workers.tend(len(running))
+                update(*tally.progress(list(running.values())))
+            with suppress(queue.Empty):
+                future = done.get(timeout=1)
+                finish(running.pop(future), _outcome(future))
 
 
-def _workers(spec: RunSpec, jobs: list[Job]) -> AbstractContextManager[Submit]:
-    slots = []
-    if not (spec.scheduler or spec.slurm) and any(job.neural for job in jobs):
-        require_torch()
-        from reinflect.systems.neural.device import gpu_slots
-
-        slots = gpu_slots(spec.device)
-    if spec.workers or spec.scheduler or spec.slurm:
-        return dask_workers(spec, len(set(slots)))
-    if slots:
-        return local_workers(slots)
-    threads = jobs[0].threads if jobs[0].neural else 1
-    return local_workers([spec.device] * max(1, cores() // threads))
+def _outcome(future: Future[Outcome]) -> Outcome:
+    error = "the scheduler is gone" if future.cancelled() else future.exception()
+    return Outcome(f"its worker was lost: {error}") if error else future.result()

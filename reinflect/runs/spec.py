@@ -1,20 +1,24 @@
 """What a run is asked to do: from a run file, flags or Python arguments."""
 
-import dataclasses
+import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+from reinflect.corpus.preparation.splits import SPLITS
+from reinflect.corpus.tasks.records import TASKS
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
-from reinflect.systems.recipes import DEFAULT_SYSTEM, read_toml, recipe
+from reinflect.systems.own_class import target_of
+from reinflect.systems.recipes import DEFAULT_SYSTEM, read_toml
+from reinflect.validation import OneOf, Range, checked_value, checked_values
 
 SAMPLE = Path(__file__).parent.parent / "sample"
 
 _PATHS = ("data", "out", "phases")
-_CHOICES = {"multilingual": ("auto", "none", "family", "all"), "report_on": ("auto", "test", "dev")}
-_RANGES = {"seeds": (1, 100), "seed": (0, 2**32 - 101), "workers": (0, 1000), "threads": (0, 1000)}
+_CLUSTERS = ("workers", "scheduler", "slurm")
 
 
 @dataclass(frozen=True)
@@ -24,79 +28,96 @@ class RunSpec:
     out: str = ""
     data: str = ""
     systems: list[str] = field(default_factory=lambda: [DEFAULT_SYSTEM, "rules", "copy"])
+    system: dict[str, dict[str, Any]] = field(default_factory=dict)  # own systems and variants, by name
     languages: list[str] = field(default_factory=list)
-    seeds: int = 1
-    seed: int = 0
-    split: str = "form"
+    seeds: Annotated[int, Range(1, 100)] = 1
+    seed: Annotated[int, Range(0, 2**32 - 101)] = 0
+    split: Annotated[str, OneOf(SPLITS)] | None = None
+    splits: Annotated[int, Range(1, 100)] = 1
+    train_sizes: list[Annotated[int, Range(1)]] = field(default_factory=list)
+    segments: bool = False
     preset: str = ""
     settings: dict[str, Any] = field(default_factory=dict)  # a table under a system's name is for it alone
-    multilingual: str = "auto"
+    multilingual: Annotated[str, OneOf(("auto", "none", "family", "all"))] = "auto"
     phases: str = ""
     published: bool = False
-    report_on: str = "auto"
+    report_on: Annotated[str, OneOf(("auto", "test", "dev"))] = "auto"
     columns: str = ""
     encoding: str = "utf-8"
     device: str = "auto"
-    threads: int = 0
-    workers: int = 0
+    threads: Annotated[int, Range(0, 1000)] = 0
+    workers: Annotated[int, Range(0, 1000)] = 0
     scheduler: str = ""
     slurm: dict[str, Any] = field(default_factory=dict)
-
-    def settings_of(self, system: str) -> dict[str, Any]:
-        shared = {name: value for name, value in self.settings.items() if not isinstance(value, Mapping)}
-        usable = {name: value for name, value in shared.items() if name in recipe(system).options}
-        return recipe(system).checked(usable | self.settings.get(system, {}))
+    # Not options: they follow from where the options were given.
+    folder: Path = field(default=Path(), init=False)  # what the paths in `system` are relative to
+    overruling: dict[str, Any] = field(default_factory=dict, init=False)  # settings that beat the run file's
 
 
 def make_spec(run_file: PathLike | None = None, **given: Any) -> RunSpec:
     """A run file's values, overruled by those `given` that are not None."""
-    values: dict[str, Any] = {}
-    if run_file is not None:
-        values = read_toml(run_file, _checked)
-        for name in _PATHS:
-            if values.get(name) and (name, values[name]) != ("phases", "2021"):
-                values[name] = str(Path(run_file).parent / Path(values[name]).expanduser())
     given = _checked({name: value for name, value in given.items() if value is not None})
-    own = given.get("settings", {})
-    beneath = {
-        name: {k: v for k, v in value.items() if k not in own} if isinstance(value, Mapping) else value
-        for name, value in values.get("settings", {}).items()
-    }
-    spec = RunSpec(**values | given | {"settings": beneath | own})
-    if not spec.out:
-        raise ReinflectError("name the run's folder with --out")
-    if not spec.systems:
-        raise ReinflectError("name at least one system")
-    if sum(map(bool, (spec.workers, spec.scheduler, spec.slurm))) > 1:
-        raise ReinflectError("choose one of --workers, --scheduler and a [slurm] section")
-    if not spec.data:
-        spec = dataclasses.replace(spec, data=str(SAMPLE), preset=spec.preset or "small")
-    for system in (
-        *spec.systems,
-        *(name for name, value in spec.settings.items() if isinstance(value, Mapping)),
-    ):
-        recipe(system).stages(spec.preset or None, spec.settings_of(system))
-    return dataclasses.replace(spec, systems=list(dict.fromkeys(spec.systems)))
+    values = {} if run_file is None else _of_run_file(Path(run_file))
+    if any(name in given for name in _CLUSTERS):
+        values = {name: value for name, value in values.items() if name not in _CLUSTERS}
+    overruling = given.pop("settings", {})
+    values = values | given | {"system": values.get("system", {}) | given.get("system", {})}
+    if values["system"]:
+        values.setdefault("systems", list(values["system"]))
+    if not values.get("data"):
+        values |= {"data": str(SAMPLE), "preset": values.get("preset") or "small"}
+    spec = RunSpec(**values)
+    object.__setattr__(spec, "folder", (Path(run_file).parent if run_file else Path()).resolve())
+    object.__setattr__(spec, "overruling", overruling)
+    _refuse_contradictions(spec)
+    return spec
+
+
+def _of_run_file(path: Path) -> dict[str, Any]:
+    values = read_toml(path, _checked)
+    for name in _PATHS:
+        if values.get(name) and not (name == "phases" and values[name] in TASKS):
+            values[name] = str(path.parent / Path(values[name]).expanduser())
+    # On the command line, a class's file is relative to the working folder. Here it is relative to this file.
+    for name in values.get("systems", ()):
+        if ":" in name:
+            values.setdefault("system", {}).setdefault(name, {"class": name})
+    return values
 
 
 def _checked(values: Mapping[str, Any]) -> dict[str, Any]:
-    defaults = dataclasses.asdict(RunSpec())
-    found = {}
-    for key, value in values.items():
-        name = key.replace("-", "_")
-        if name not in defaults:
-            raise ReinflectError(f"a run has no option '{key}'. Its options are {', '.join(defaults)}")
-        kind = type(defaults[name])
-        if name in _PATHS and isinstance(value, Path | int):
-            value = str(value)
-        if kind is list and isinstance(value, str | tuple):
-            value = [value] if isinstance(value, str) else list(value)
-        if type(value) is not kind or (kind is list and not all(isinstance(each, str) for each in value)):
-            names = {str: "text", int: "a whole number", bool: "true or false", list: "a list of texts"}
-            raise ReinflectError(f"{name} must be {names.get(kind, 'a table')}, not {value!r}")
-        if name in _CHOICES and value not in _CHOICES[name]:
-            raise ReinflectError(f"{name} must be one of {', '.join(_CHOICES[name])}")
-        if name in _RANGES and not _RANGES[name][0] <= value <= _RANGES[name][1]:
-            raise ReinflectError(f"{name} must be from {_RANGES[name][0]} to {_RANGES[name][1]}")
-        found[name] = value
-    return found
+    """Each option may also be spelled as its flag is."""
+    values = dict(values)
+    for flag in {"train_size", "train-size"} & values.keys():
+        values["train_sizes"] = values.pop(flag)
+    if isinstance(values.get("train_sizes"), str):
+        values["train_sizes"] = _sizes(values["train_sizes"])
+    if isinstance(values.get("system"), str | list):
+        raise ReinflectError(
+            "write `systems` for the list of systems; `system` holds tables that define them"
+        )
+    if "systems" in values:
+        listed = checked_value("systems", values["systems"], list[Any])
+        values["systems"] = [target_of(each) if isinstance(each, type) else each for each in listed]
+    for name in _PATHS:
+        if type(values.get(name)) is int or isinstance(values.get(name), os.PathLike):
+            values[name] = str(values[name])
+    return checked_values(RunSpec, values, "option")
+
+
+def _sizes(text: str) -> list[int]:
+    parts = text.replace(",", " ").split()
+    if not all(part.isdecimal() and int(part) for part in parts):
+        raise ReinflectError(f"`train_sizes` takes numbers of rows, such as 100,500,1000, not '{text}'")
+    return list(map(int, parts))
+
+
+def _refuse_contradictions(spec: RunSpec) -> None:
+    if not spec.out:
+        raise ReinflectError("name the run's folder with `out`")
+    if not spec.systems:
+        raise ReinflectError("name at least one system")
+    if not re.fullmatch("auto|cpu|cuda(:[0-9]+)?", spec.device):
+        raise ReinflectError(f"`device` must be auto, cpu, cuda or cuda:N, not {spec.device}")
+    if sum(bool(getattr(spec, name)) for name in _CLUSTERS) > 1:
+        raise ReinflectError("choose one of `workers`, `scheduler` and a [slurm] section")

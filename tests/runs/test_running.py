@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import pytest
@@ -9,16 +8,7 @@ import reinflect
 QUICK = "--system", "rules", "--system", "copy"
 
 
-@pytest.fixture
-def data(toy, tmp_path):
-    return shutil.copytree(toy, tmp_path / "data")
-
-
-def report(out):
-    return json.loads((out / "report.json").read_text())
-
-
-def test_the_sample_is_split_and_reported(cli, tmp_path):
+def test_the_sample_is_split_and_reported(report, cli, tmp_path):
     assert cli("run", *QUICK, "--out", tmp_path / "run").status == 0
     systems = report(tmp_path / "run")["systems"]
     assert set(systems["rules"]["languages"]) == {"deu", "swa", "tur"}
@@ -27,7 +17,7 @@ def test_the_sample_is_split_and_reported(cli, tmp_path):
     assert report(tmp_path / "run")["warnings"] == []  # copy has no Swahili form right, and rightly so
 
 
-def test_a_second_run_skips_what_is_finished(cli, data, tmp_path):
+def test_a_second_run_skips_what_is_finished(report, cli, data, tmp_path):
     out = tmp_path / "run"
     cli("run", data, "--system", "copy", "--out", out)
     written = (out / "predictions/test/copy/aaa.tsv").stat().st_mtime_ns
@@ -36,7 +26,7 @@ def test_a_second_run_skips_what_is_finished(cli, data, tmp_path):
     assert report(out)["systems"]["copy"]["macro_accuracy"] == pytest.approx(100 / 3)
 
 
-def test_changed_data_or_seeds_are_refused_until_forced(cli, data, tmp_path):
+def test_changed_data_or_seeds_are_refused_until_forced(report, cli, data, tmp_path):
     command = "run", data, "--system", "rules", "--out", tmp_path / "run"
     cli(*command)
     assert "rules/aaa: seed" in cli(*command, "--seed", 5).err
@@ -49,7 +39,7 @@ def test_changed_data_or_seeds_are_refused_until_forced(cli, data, tmp_path):
     assert (languages["aaa"]["correct"], languages["bbb"]["correct"]) == (10, 30)
 
 
-def test_a_failed_language_is_named_and_the_others_are_kept(cli, data, tmp_path):
+def test_a_failed_language_is_named_and_the_others_are_kept(report, cli, data, tmp_path):
     with (data / "aaa.train").open("a") as stream:
         stream.write("\tcats\tN;PL\n")
     outcome = cli("run", data, *QUICK, "--out", tmp_path / "run")
@@ -80,7 +70,7 @@ def test_without_gold_dev_is_scored_and_test_still_predicted(cli, write, tmp_pat
     assert "scores on dev" in (tmp_path / "run/report.html").read_text()
 
 
-def test_splits_in_another_encoding_give_the_same_result(tmp_path):
+def test_splits_in_another_encoding_give_the_same_result(report, tmp_path):
     (tmp_path / "d").mkdir()
     for split, lemma in {"train": "käse", "dev": "tüte", "test": "möwe"}.items():
         (tmp_path / f"d/x.{split}").write_text(f"{lemma}\t{lemma}n\tN;PL\n", "latin-1")
@@ -117,8 +107,8 @@ def test_a_wrong_run_file_is_explained(cli, write, tmp_path, line, message):
     assert message in cli("run", write("run.toml", line), "--out", tmp_path / "run").err
 
 
-def test_multilingual_systems_and_seeds_end_in_one_report(data, tiny, tmp_path):
-    settings = tiny | {"steps": 3, "hallucinated_rows": 20}
+def test_multilingual_systems_and_seeds_end_in_one_report(report, data, tiny_for, tmp_path):
+    settings = tiny_for("lstm", steps=3, hallucinated_rows=20)
     result = reinflect.run(data, out=tmp_path / "run", systems=["bme", "guclasp"], seeds=2, settings=settings)
     assert not result.failures
     assert set(report(tmp_path / "run")["systems"]) == {"bme@1", "bme@2", "guclasp@1", "guclasp@2"}
@@ -152,3 +142,20 @@ def test_a_small_language_learns_from_a_close_relative_and_stays_a_model_of_its_
     assert list(model.languages) == ["aaa"]
     alone = reinflect.run(data, out=tmp_path / "other", multilingual="none", dry_run=True, **options)
     assert alone.jobs["languages"].tolist() == [1]
+
+
+def test_given_columns_hold_for_the_whole_run(cli, write, report, tmp_path):
+    write("d/x.train", "V|N|Vs", "N|N|Ns")
+    write("d/x.test", "ADJ|N|ADJs")
+    cli("run", tmp_path / "d", "--columns", "lemma,tags,form", "--system", "rules", "--out", tmp_path / "run")
+    assert report(tmp_path / "run")["systems"]["rules"]["macro_accuracy"] == 100
+
+
+def test_what_is_left_out_is_named_each_time(cli, data, write, report, tmp_path):
+    write("data/aaa.extra", "cat|cats|N;PL")
+    with (data / "bbb.train").open("a") as stream:
+        stream.write("cat\t\tN;PL\n")
+    for _ in range(2):
+        printed = cli("run", data, "--system", "copy", "--out", tmp_path / "run").err
+        listed = " ".join(each["what"] for each in report(tmp_path / "run")["left_out"])
+        assert all(name in text for name in ("aaa.extra", "bbb.train") for text in (printed, listed))
