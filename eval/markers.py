@@ -22,7 +22,7 @@ from reinflect.adpositions.markers.evaluation import score_cells, score_table
 from reinflect.adpositions.markers.extraction import Settings, extract, extract_from, format_bitext
 from reinflect.adpositions.markers.seeds import Seed, automatic_seed, derive_seeds
 from reinflect.adpositions.markers.stems import skeleton
-from reinflect.adpositions.markers.texts import Text, clean_reference, read_verses, split_verse
+from reinflect.adpositions.markers.texts import VerseText, clean_reference, read_verses, split_verse
 from reinflect.adpositions.markers.tokens import NO_GROUND, ZERO
 from reinflect.files import read_text
 from reinflect.processes import cores
@@ -53,7 +53,7 @@ def rows_of(path: Path) -> list[dict[str, str]]:
 
 
 def run_systems(
-    english: Text, target: Text, seeds: Sequence[Seed], options: argparse.Namespace
+    english: VerseText, target: VerseText, seeds: Sequence[Seed], options: argparse.Namespace
 ) -> dict[str, list[str]]:
     """Each system's marker cell for every seed."""
     systems = {
@@ -84,7 +84,7 @@ def print_scores(title: str, gold: dict[int, str], systems: dict[str, list[str]]
     print_table(score_table(title, "system", scores))
 
 
-def greek_gold(bibles: Path, english: Text, seeds: Sequence[Seed]) -> dict[int, str]:
+def greek_gold(bibles: Path, english: VerseText, seeds: Sequence[Seed]) -> dict[int, str]:
     """The Greek prepositions linked to each seed's preposition, by Strong's number; without any, a zero."""
     linked = defaultdict(list)
     for row in rows_of(bibles / "gold/kjv-greek.links.tsv.xz"):
@@ -118,7 +118,7 @@ def prince(bibles: Path, options: argparse.Namespace) -> None:
         clean_reference(row["sentence"]): row for row in rows_of(bibles / "gold/prince-en-zh.text.tsv.xz")
     }
     english, chinese = (
-        Text(
+        VerseText(
             side, side, {ref: verse for ref, row in pairs.items() if (verse := split_verse(row[side])).words}
         )
         for side in ("english", "chinese")

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from reinflect.adpositions import supersenses
 from reinflect.adpositions.supersenses.corpora import corpus_name, find_files
-from reinflect.adpositions.supersenses.tables import evaluation_tables
+from reinflect.adpositions.supersenses.result_tables import evaluation_tables
 from reinflect.progress import log
 from reinflect.report.tables import Figure, Table, print_table
 

@@ -66,7 +66,7 @@ def _show(content: object, tables: Iterable["Table"], as_json: bool) -> None:
 def stats(corpora: Corpora, as_json: Json = False, encoding: Encoding = "utf-8") -> None:
     """Count sentences, tokens, targets and labels."""
     from reinflect.adpositions.supersenses import read_corpora, statistics
-    from reinflect.adpositions.supersenses.tables import statistics_table
+    from reinflect.adpositions.supersenses.result_tables import statistics_table
 
     counted = {name: statistics(sentences) for name, sentences in read_corpora(corpora, encoding).items()}
     _show({name: asdict(each) for name, each in counted.items()}, [statistics_table(counted)], as_json)
@@ -91,7 +91,7 @@ def distance(
     """Compare the label distributions of corpora."""
     from reinflect.adpositions import supersenses
     from reinflect.adpositions.supersenses import reports
-    from reinflect.adpositions.supersenses.tables import distance_tables
+    from reinflect.adpositions.supersenses.result_tables import distance_tables
     from reinflect.files import refuse_overwrite
 
     if folder := out and reports.reports_folder(out, force, corpora):
@@ -142,7 +142,7 @@ def train(
 ) -> None:
     """Train one tagger on one or more languages."""
     from reinflect.adpositions import supersenses
-    from reinflect.adpositions.supersenses.tables import dev_table
+    from reinflect.adpositions.supersenses.result_tables import dev_table
 
     settings = supersenses.Settings(
         encoder=encoder,
@@ -216,7 +216,7 @@ def evaluate(
     """Score predictions by span F1."""
     from reinflect.adpositions import supersenses
     from reinflect.adpositions.supersenses.reports import REPORTS, reports_folder, write_scores
-    from reinflect.adpositions.supersenses.tables import evaluation_tables
+    from reinflect.adpositions.supersenses.result_tables import evaluation_tables
 
     inputs = [path for path in (gold, predictions, against, *(train or [])) if path]
     if folder := out and reports_folder(out, force, inputs):

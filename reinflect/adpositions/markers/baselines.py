@@ -9,7 +9,7 @@ import numpy as np
 from reinflect.adpositions.markers.association import row_of
 from reinflect.adpositions.markers.equivalents import BOUNDARY, forward_pass, index_substrings
 from reinflect.adpositions.markers.postprocessing import seeds_by_marker
-from reinflect.adpositions.markers.ruimte import Finding, Findings
+from reinflect.adpositions.markers.ruimte import Marking, Markings
 from reinflect.adpositions.markers.seeds import Seed
 from reinflect.adpositions.markers.segments import Segmentation
 from reinflect.adpositions.markers.texts import Bitext, Tokens
@@ -24,10 +24,10 @@ _LINK = re.compile(r"(\d{1,9})[-p?](\d{1,9})")
 Sentences = list[list[str]]
 
 
-def most_frequent(findings: Findings, seeds: Sequence[Seed], bitext: Bitext) -> Findings:
-    """The commonest marker among `findings`, for every seed."""
-    marker = tuple(seeds_by_marker(findings))[:1]
-    return {index: Finding(marker) for index, seed in enumerate(seeds) if seed.ref in bitext.row}
+def most_frequent(markings: Markings, seeds: Sequence[Seed], bitext: Bitext) -> Markings:
+    """The commonest marker among `markings`, for every seed."""
+    marker = tuple(seeds_by_marker(markings))[:1]
+    return {index: Marking(marker) for index, seed in enumerate(seeds) if seed.ref in bitext.row}
 
 
 def _groups(seeds: Sequence[Seed], names: Sequence[str], bitext: Bitext) -> dict[str, list[int]]:
@@ -38,11 +38,11 @@ def _groups(seeds: Sequence[Seed], names: Sequence[str], bitext: Bitext) -> dict
     return groups
 
 
-def conceptualizer(seeds: Sequence[Seed], names: Sequence[str], bitext: Bitext, bare: bool) -> Findings:
+def conceptualizer(seeds: Sequence[Seed], names: Sequence[str], bitext: Bitext, bare: bool) -> Markings:
     """Each seed gets the best of its group's strings that its verse holds. `bare` loosens the limits."""
     index = index_substrings(bitext.target, _LONGEST_NGRAM)
     rounds, coverage, min_recall = (30, 1.0, 0.001) if bare else (5, 0.9, 0.1)
-    findings = {}
+    markings = {}
     for members in _groups(seeds, names, bitext).values():
         rows = [bitext.row[seeds[member].ref] for member in members]
         strings = forward_pass(
@@ -50,8 +50,8 @@ def conceptualizer(seeds: Sequence[Seed], names: Sequence[str], bitext: Bitext, 
         )
         for member, row in zip(members, rows, strict=True):
             held = set(row_of(index.in_verse, row).tolist())
-            findings[member] = Finding(tuple(_as_marker(index.spell(s)) for s in strings if s in held)[:1])
-    return findings
+            markings[member] = Marking(tuple(_as_marker(index.spell(s)) for s in strings if s in held)[:1])
+    return markings
 
 
 def _as_marker(string: str) -> str:
@@ -104,11 +104,11 @@ def read_pharaoh(path: PathLike, english: Sentences, target: Sentences) -> list[
 
 def aligned(
     seeds: Sequence[Seed], names: Sequence[str], bitext: Bitext, segmentation: Segmentation, path: PathLike
-) -> Findings:
+) -> Markings:
     """Each seed gets the segments that are aligned to its preposition."""
     english, target = aligner_input(seeds, names, bitext, segmentation)
     links = read_pharaoh(path, english, target)
-    findings = {}
+    markings = {}
     for members in _groups(seeds, names, bitext).values():
         linked = {}
         for member in members:
@@ -117,5 +117,5 @@ def aligned(
         counts = Counter(segment for segments in linked.values() for segment in segments)
         least = _MIN_ALIGNED_SHARE * len(members)
         for member, segments in linked.items():
-            findings[member] = Finding(tuple(segment for segment in segments if counts[segment] > least))
-    return findings
+            markings[member] = Marking(tuple(segment for segment in segments if counts[segment] > least))
+    return markings

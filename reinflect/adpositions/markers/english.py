@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reinflect.adpositions.markers import lexicon
 from reinflect.adpositions.markers.lexicon import DETERMINERS, DYNAMICITY, GROUNDS, PREPOSITIONS, singular
-from reinflect.adpositions.markers.texts import Text, Verse
+from reinflect.adpositions.markers.texts import Verse, VerseText
 
 _MAX_MODIFIERS = 2
 _SECOND_PARTS = {
@@ -75,7 +75,7 @@ def ground_of(verse: Verse, preposition: int) -> int | None:
     return head
 
 
-def find_toponyms(text: Text) -> frozenset[str]:
+def find_toponyms(text: VerseText) -> frozenset[str]:
     """Names that often follow `in`, `into` or `at`, and seldom speak or own anything."""
     inside: Counter[str] = Counter()
     total: Counter[str] = Counter()

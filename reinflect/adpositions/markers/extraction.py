@@ -19,11 +19,11 @@ from reinflect.adpositions.markers.postprocessing import (
     relabel,
     seeds_by_marker,
 )
-from reinflect.adpositions.markers.ruimte import Findings, run_ruimte
+from reinflect.adpositions.markers.ruimte import Markings, run_ruimte
 from reinflect.adpositions.markers.seed_files import load_seeds
 from reinflect.adpositions.markers.seeds import SEED_TYPES, Seed, group_names, seed_table
 from reinflect.adpositions.markers.segments import Segmentation, read_segmentation
-from reinflect.adpositions.markers.texts import Bitext, Text, name_of, pair, read_verses
+from reinflect.adpositions.markers.texts import Bitext, VerseText, name_of, pair, read_verses
 from reinflect.adpositions.markers.tokens import NO_GROUND, NO_VERSE, ZERO
 from reinflect.adpositions.markers.vorm import segment_with_vorm
 from reinflect.corpus.left_out import LeftOut, announce, as_json
@@ -164,7 +164,7 @@ def _note_gaps(extraction: Extraction) -> None:
 
 
 def _extract_file(
-    english: Text, seeds: Sequence[Seed], settings: ExtractionOptions, path: Path
+    english: VerseText, seeds: Sequence[Seed], settings: ExtractionOptions, path: Path
 ) -> Extraction:
     return extract_from(english, read_verses(path, settings.encoding), seeds, settings)
 
@@ -190,26 +190,26 @@ def _segment(
 
 
 def _find(
-    english: Text, bitext: Bitext, seeds: Sequence[Seed], settings: ExtractionOptions
-) -> tuple[Findings, list[LeftOut]]:
+    english: VerseText, bitext: Bitext, seeds: Sequence[Seed], settings: ExtractionOptions
+) -> tuple[Markings, list[LeftOut]]:
     names = group_names(seeds, settings.seed_type)
     if settings.method.startswith("conceptualizer"):
-        findings = baselines.conceptualizer(seeds, names, bitext, bare=settings.method.endswith("bare"))
+        markings = baselines.conceptualizer(seeds, names, bitext, bare=settings.method.endswith("bare"))
         if settings.segmentation in ("vorm", "none"):
-            return findings, []
-        return findings, [LeftOut("`segmentation`", "Conceptualizer searches strings of letters")]
+            return markings, []
+        return markings, [LeftOut("`segmentation`", "Conceptualizer searches strings of letters")]
     if settings.alignments is not None:
         segmentation, left_out = _segment(settings, bitext)
         return baselines.aligned(seeds, names, bitext, segmentation, settings.alignments), left_out
     translator = Translator(bitext)
     segmentation, left_out = _segment(settings, bitext, translator)
-    findings = run_ruimte(seeds, names, english, translator, segmentation)
+    markings = run_ruimte(seeds, names, english, translator, segmentation)
     if settings.method == "frequent":
-        findings = baselines.most_frequent(findings, seeds, bitext)
-    return findings, left_out
+        markings = baselines.most_frequent(markings, seeds, bitext)
+    return markings, left_out
 
 
-def _unpaired(target: Text, bitext: Bitext) -> list[LeftOut]:
+def _unpaired(target: VerseText, bitext: Bitext) -> list[LeftOut]:
     """What of a translation is not in the bitext."""
     alone = [reference for reference in target.verses if reference not in bitext.row]
     if not alone:
@@ -219,30 +219,30 @@ def _unpaired(target: Text, bitext: Bitext) -> list[LeftOut]:
 
 
 def extract_from(
-    english: Text, target: Text, seeds: Sequence[Seed], settings: ExtractionOptions
+    english: VerseText, target: VerseText, seeds: Sequence[Seed], settings: ExtractionOptions
 ) -> Extraction:
     """The markers of one translation that has been read already."""
     bitext = pair(english, target)
     if not any(seed.ref in bitext.row for seed in seeds):
         raise ReinflectError("has none of the verses that the seeds are in", target.path)
-    findings, left_out = _find(english, bitext, seeds, settings)
-    allomorphs = {marker: [marker] for marker in seeds_by_marker(findings)}
+    markings, left_out = _find(english, bitext, seeds, settings)
+    allomorphs = {marker: [marker] for marker in seeds_by_marker(markings)}
     if settings.merge:
-        allomorphs = find_allomorphs(findings, seeds, settings.seed_type, bitext.stems)
-        findings = relabel(findings, {form: label for label, forms in allomorphs.items() for form in forms})
-    layers = find_layers(findings)
+        allomorphs = find_allomorphs(markings, seeds, settings.seed_type, bitext.stems)
+        markings = relabel(markings, {form: label for label, forms in allomorphs.items() for form in forms})
+    layers = find_layers(markings)
     if settings.layer:
-        findings = relabel(findings, {marker: marker for marker in layers})
+        markings = relabel(markings, {marker: marker for marker in layers})
     markers = pd.DataFrame(
         [
             (marker, len(some), allomorphs[marker], layers.get(marker, 0))
-            for marker, some in seeds_by_marker(findings).items()
+            for marker, some in seeds_by_marker(markings).items()
         ],
         columns=["marker", "count", "allomorphs", "layer"],
     )
     cells = [
-        (findings[index].translation, " ".join(findings[index].markers) or ZERO)
-        if index in findings
+        (markings[index].translation, " ".join(markings[index].markers) or ZERO)
+        if index in markings
         else ("", NO_GROUND if seed.ref in bitext.row else NO_VERSE)
         for index, seed in enumerate(seeds)
     ]
@@ -251,7 +251,9 @@ def extract_from(
     return Extraction(target.name, markers, tokens, _unpaired(target, bitext) + left_out)
 
 
-def format_bitext(english: Text, target: Text, seeds: Sequence[Seed], settings: ExtractionOptions) -> str:
+def format_bitext(
+    english: VerseText, target: VerseText, seeds: Sequence[Seed], settings: ExtractionOptions
+) -> str:
     """An aligner's input: `english ||| target`, with a line for each shared verse."""
     bitext = pair(english, target)
     names = group_names(seeds, settings.seed_type)

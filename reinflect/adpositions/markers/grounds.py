@@ -10,7 +10,7 @@ from reinflect.adpositions.markers.english import is_governed
 from reinflect.adpositions.markers.equivalents import Translator
 from reinflect.adpositions.markers.lexicon import DETERMINERS
 from reinflect.adpositions.markers.seeds import Seed
-from reinflect.adpositions.markers.texts import Ints, Text
+from reinflect.adpositions.markers.texts import Ints, VerseText
 
 # With fewer ungoverned ground nouns than this for each seed, other nouns join them in the contrast set.
 _MIN_CONTRAST = 0.2
@@ -30,7 +30,7 @@ class Grounds:
     ]  # for the other seeds with rare nouns: the noun, and rare target tokens
 
 
-def find_grounds(seeds: Sequence[Seed], text: Text, translator: Translator) -> Grounds:
+def find_grounds(seeds: Sequence[Seed], text: VerseText, translator: Translator) -> Grounds:
     row, english, target = translator.bitext.row, translator.bitext.english, translator.bitext.target
     lemma_at, verses = translator.lemma_at, [text.verses[reference] for reference in row]
 

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from scipy.special import entr
 
 from reinflect.adpositions.markers.candidates import is_affix
-from reinflect.adpositions.markers.ruimte import Finding, Findings
+from reinflect.adpositions.markers.ruimte import Marking, Markings
 from reinflect.adpositions.markers.seeds import SEED_TYPES, Seed
 from reinflect.adpositions.markers.stems import Stems, is_stacked, skeleton
 
@@ -31,20 +31,20 @@ class Function(NamedTuple):
     shares: list[np.ndarray]
 
 
-def seeds_by_marker(findings: Findings) -> dict[str, set[int]]:
+def seeds_by_marker(markings: Markings) -> dict[str, set[int]]:
     """Each marker's seeds, commonest marker first."""
     seeds = defaultdict(set)
-    for seed, finding in findings.items():
-        for marker in finding.markers:
+    for seed, marking in markings.items():
+        for marker in marking.markers:
             seeds[marker].add(seed)
     return dict(sorted(seeds.items(), key=lambda item: (-len(item[1]), item[0])))
 
 
-def relabel(findings: Findings, labels: dict[str, str]) -> Findings:
+def relabel(markings: Markings, labels: dict[str, str]) -> Markings:
     """Rename the markers, and drop those without a label."""
     return {
-        seed: Finding(tuple(dict.fromkeys(labels[form] for form in markers if form in labels)), translation)
-        for seed, (markers, translation) in findings.items()
+        seed: Marking(tuple(dict.fromkeys(labels[form] for form in markers if form in labels)), translation)
+        for seed, (markers, translation) in markings.items()
     }
 
 
@@ -113,13 +113,13 @@ def _shows(whole: str, part: str, marker: str) -> bool:
 
 
 def find_allomorphs(
-    findings: Findings, seeds: Sequence[Seed], seed_type: str, stems: Stems
+    markings: Markings, seeds: Sequence[Seed], seed_type: str, stems: Stems
 ) -> dict[str, list[str]]:
     """Each merged marker's forms, commonest first."""
-    tokens = seeds_by_marker(findings)
+    tokens = seeds_by_marker(markings)
     if not tokens:
         return {}
-    functions = _Functions(seeds, list(findings), seed_type)
+    functions = _Functions(seeds, list(markings), seed_type)
     function = {marker: functions.of(some) for marker, some in tokens.items()}
 
     def joins(marker: str, forms: list[str], joint: Function) -> bool:
@@ -154,9 +154,9 @@ def _label(forms: list[str], tokens: dict[str, set[int]]) -> str:
     return max(forms, key=support)
 
 
-def find_layers(findings: Findings) -> dict[str, int]:
+def find_layers(markings: Markings) -> dict[str, int]:
     """Layer 1 covers the most seeds with markers that seldom meet. Layer 2 does so with the words left."""
-    tokens = seeds_by_marker(findings)
+    tokens = seeds_by_marker(markings)
     layers: dict[str, int] = {}
     for layer in (1, 2):
         covered: set[int] = set()

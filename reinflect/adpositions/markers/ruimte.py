@@ -13,10 +13,10 @@ from reinflect.adpositions.markers.filters import Bools, Inventory
 from reinflect.adpositions.markers.grounds import Grounds, find_grounds
 from reinflect.adpositions.markers.seeds import Seed
 from reinflect.adpositions.markers.segments import Segmentation
-from reinflect.adpositions.markers.texts import Text, Tokens
+from reinflect.adpositions.markers.texts import Tokens, VerseText
 
 
-class Finding(NamedTuple):
+class Marking(NamedTuple):
     """What a method finds for one seed. No markers is a zero."""
 
     markers: tuple[str, ...]
@@ -24,16 +24,16 @@ class Finding(NamedTuple):
 
 
 # By the seed's index. A seed that is absent has no verse, or no translation of its ground noun.
-Findings = dict[int, Finding]
+Markings = dict[int, Marking]
 
 
 def run_ruimte(
     seeds: Sequence[Seed],
     names: Sequence[str],
-    text: Text,
+    text: VerseText,
     translator: Translator,
     segmentation: Segmentation,
-) -> Findings:
+) -> Markings:
     """The four steps, for seeds whose groups are `names`."""
     grounds = find_grounds(seeds, text, translator)
     if not grounds.seeds:
@@ -87,10 +87,10 @@ def _link(
     inventory: Inventory,
     scores: Floats,
     translator: Translator,
-) -> Findings:
+) -> Markings:
     """Step 4: give each seed the noun whose window holds the best marker for the seed's group."""
     english, target = translator.bitext.english, translator.bitext.target
-    findings: Findings = {}
+    markings: Markings = {}
     taken: set[int] = set()
     used: set[int] = set()
     translated = dict(
@@ -113,10 +113,10 @@ def _link(
         taken.add(noun)
         used.add(token)
         markers = _with_companions(leader, token, noun, windows, inventory, scores) if leader >= 0 else ()
-        findings[seed] = Finding(
+        markings[seed] = Marking(
             markers, target.vocabulary[target.word[noun]] + "?" * (seed in grounds.guesses)
         )
-    return findings
+    return markings
 
 
 def _leader(noun: int, group: int, windows: Windows, inventory: Inventory) -> tuple[float, int, int]:

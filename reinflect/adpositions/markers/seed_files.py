@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from reinflect.adpositions.markers.columns import SEED_TITLES, read_columns, read_position
 from reinflect.adpositions.markers.english import ground_of
 from reinflect.adpositions.markers.lexicon import PREPOSITIONS, singular
+from reinflect.adpositions.markers.seed_columns import SEED_TITLES, read_columns, read_position
 from reinflect.adpositions.markers.seeds import Seed, automatic_seed, derive_seeds
-from reinflect.adpositions.markers.texts import Text, Verse, clean_reference, split_verse
+from reinflect.adpositions.markers.texts import Verse, VerseText, clean_reference, split_verse
 from reinflect.adpositions.supersenses import conllulex
 from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.tables.grid import Source
@@ -37,7 +37,7 @@ _FARTHEST_GROUND = 10
 
 
 def load_seeds(
-    text: Text, source: Source | None = None, encoding: str = "utf-8"
+    text: VerseText, source: Source | None = None, encoding: str = "utf-8"
 ) -> tuple[list[Seed], list[LeftOut]]:
     """The seeds of a table or a CoNLL-U-Lex file, in the text's order; without one, automatic seeds."""
     if source is None:
@@ -66,7 +66,7 @@ def _phrases(verse: Verse, preposition: tuple[str, ...], noun: str) -> Iterator[
     yield from (phrase[1:] for phrase in plain or sorted(found, key=lambda phrase: phrase[2] - phrase[1]))
 
 
-def _table_seeds(text: Text, source: Source, encoding: str) -> tuple[list[Seed], list[LeftOut]]:
+def _table_seeds(text: VerseText, source: Source, encoding: str) -> tuple[list[Seed], list[LeftOut]]:
     table = read_columns(source, SEED_TITLES, ("preposition", "ground"), encoding)
     verses_with = defaultdict(set)
     for reference, verse in text.verses.items() if "ref" not in table.columns else ():
@@ -152,7 +152,7 @@ def _letters(token: str) -> str:
     return "".join(filter(str.isalnum, "".join(split_verse(token).words)))
 
 
-def _tagged_seeds(text: Text, path: PathLike, encoding: str) -> tuple[list[Seed], list[LeftOut]]:
+def _tagged_seeds(text: VerseText, path: PathLike, encoding: str) -> tuple[list[Seed], list[LeftOut]]:
     """Sentences are found in the text by their letters, so they may be cut and tokenised in any way."""
     places = [(reference, at) for reference, verse in text.verses.items() for at in range(len(verse.words))]
     words = ["".join(filter(str.isalnum, word)) for verse in text.verses.values() for word in verse.words]

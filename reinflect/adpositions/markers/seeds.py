@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from reinflect.adpositions.markers import english
-from reinflect.adpositions.markers.texts import Text, Verse
+from reinflect.adpositions.markers.texts import Verse, VerseText
 from reinflect.errors import ReinflectError
 
 AUTOMATIC = "automatic"
@@ -56,7 +56,7 @@ def automatic_seed(
     )
 
 
-def derive_seeds(text: Text) -> list[Seed]:
+def derive_seeds(text: VerseText) -> list[Seed]:
     """Every seed preposition that governs a place noun or a place name."""
     toponyms = english.find_toponyms(text)
     seeds = [

@@ -48,7 +48,7 @@ class Verse:
 
 
 @dataclass(frozen=True)
-class Text:
+class VerseText:
     """One translation. A `numbered` one had no references, so its verses go by line number."""
 
     name: str
@@ -86,7 +86,7 @@ def name_of(path: PathLike) -> str:
     return name_as_text(Path(path).name.partition(".")[0])
 
 
-def read_verses(path: PathLike, encoding: str = "utf-8") -> Text:
+def read_verses(path: PathLike, encoding: str = "utf-8") -> VerseText:
     """Read `reference<TAB>text` lines, or lines of text alone."""
     content = read_text(path, encoding)
     if len(content) > MAX_CHARACTERS:
@@ -125,7 +125,7 @@ def read_verses(path: PathLike, encoding: str = "utf-8") -> Text:
         first_line.setdefault(reference, number)
     if not verses:
         raise ReinflectError("has no verses. Write one a line, as reference, tab, text", path)
-    return Text(name_of(path), str(path), verses, numbered, left_out)
+    return VerseText(name_of(path), str(path), verses, numbered, left_out)
 
 
 def _reference_and_text(line: str) -> tuple[str, str] | None:
@@ -188,7 +188,7 @@ class Bitext:
         return Stems(self.target.vocabulary)
 
 
-def pair(english: Text, target: Text) -> Bitext:
+def pair(english: VerseText, target: VerseText) -> Bitext:
     shared = [reference for reference in english.verses if reference in target.verses]
     ours, theirs = list(english.verses)[-1], list(target.verses)[-1]
     if english.numbered and target.numbered and ours != theirs:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from reinflect.adpositions.markers.columns import TOKEN_TITLES, read_columns, read_position
+from reinflect.adpositions.markers.seed_columns import TOKEN_TITLES, read_columns, read_position
 from reinflect.adpositions.markers.texts import clean_reference, lower, name_of
 from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.tables.grid import Source

@@ -113,7 +113,7 @@ def _fine_tune(
     if not trials:
         keep(*fine_tune(sentences, dev, settings, device))
     else:
-        from reinflect.adpositions.supersenses.search import search
+        from reinflect.adpositions.supersenses.trials import search
 
         # Both files are written as the search goes, so stopping a long one loses only the trial in hand.
         finished = []

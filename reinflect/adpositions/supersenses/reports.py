@@ -7,8 +7,8 @@ import numpy as np
 
 from reinflect.adpositions.folders import first_release_files
 from reinflect.adpositions.supersenses.distances import Distances
+from reinflect.adpositions.supersenses.result_tables import distance_tables, evaluation_tables
 from reinflect.adpositions.supersenses.scoring_files import SupersenseScores
-from reinflect.adpositions.supersenses.tables import distance_tables, evaluation_tables
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, atomic_file, write_json, write_text
 from reinflect.outputs import OutputFolder

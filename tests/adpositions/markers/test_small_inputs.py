@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from reinflect.adpositions.markers.extraction import METHODS, Settings, extract_from
 from reinflect.adpositions.markers.mapping import map_markers
 from reinflect.adpositions.markers.seeds import SEED_TYPES, derive_seeds
-from reinflect.adpositions.markers.texts import Text, split_verse
+from reinflect.adpositions.markers.texts import VerseText, split_verse
 from reinflect.errors import ReinflectError
 
 english = st.sampled_from(
@@ -21,7 +21,7 @@ target = st.lists(
 
 
 def text(verses):
-    return Text("text", "text", {str(number): split_verse(verse) for number, verse in enumerate(verses)})
+    return VerseText("text", "text", {str(number): split_verse(verse) for number, verse in enumerate(verses)})
 
 
 @settings(max_examples=60)

@@ -3,7 +3,7 @@ import pytest
 pytest.importorskip("optuna")
 pytest.importorskip("transformers")
 
-from reinflect.adpositions.supersenses import Settings, search
+from reinflect.adpositions.supersenses import Settings, trials
 from reinflect.adpositions.supersenses.fine_tuning import Diverged, Epoch, History
 
 
@@ -20,9 +20,9 @@ def test_a_search_outlives_divergence_and_stops_weak_trials(monkeypatch):
                 break
         return f1, training
 
-    monkeypatch.setattr(search, "fine_tune", fine_tune)
+    monkeypatch.setattr(trials, "fine_tune", fine_tune)
     outside_the_space = Settings(epochs=4, batch_size=32, learning_rate=1e-4, warmup_steps=0)
     kept = []
-    trials = list(search.search([], {}, outside_the_space, 8, "cpu", lambda model, _: kept.append(model)))
-    assert [trials[index].outcome for index in (0, 1, -1)] == ["complete", "diverged", "pruned"]
+    tried = list(trials.search([], {}, outside_the_space, 8, "cpu", lambda model, _: kept.append(model)))
+    assert [tried[index].outcome for index in (0, 1, -1)] == ["complete", "diverged", "pruned"]
     assert kept == [60, 70]
