@@ -52,9 +52,9 @@ def _fields(*columns: pa.Array | pa.Scalar) -> pa.Array:
 def _item_lines(judged: Judged) -> Iterator[memoryview]:
     """Most systems give most items the gold form, so that line is put together once for all of them."""
     lemma, tags, gold = (column(judged.items, name) for name in ("lemma", "tags", "gold"))
-    questions, departures = _fields(_text(judged.name), lemma, tags, gold), judged.departures
-    items, systems = departures["item"].to_numpy(), departures["system"].to_numpy()
-    answers = departures.assign(correct=np.where(departures["correct"], "1", "0"))
+    questions, differing = _fields(_text(judged.name), lemma, tags, gold), judged.differing
+    items, systems = differing["item"].to_numpy(), differing["system"].to_numpy()
+    answers = differing.assign(correct=np.where(differing["correct"], "1", "0"))
     others = _fields(questions.take(items), *(column(answers, name) for name in _ITEM_COLUMNS[5:]))
     lines = pa.concat_arrays([_fields(questions, gold, _text("1\t\t")), others])
     for system, name in enumerate(judged.systems):

@@ -121,16 +121,16 @@ def _slice_rows(record: Slice, column: pd.Categorical) -> list[tuple[str, str, s
 
 def _answers(judged: Judged, position: NDArray[np.int64], size: int) -> dict[str, Any]:
     """Each item's distinct forms other than gold, end to end, and which each system gave: 0 is gold."""
-    departures = judged.departures
-    items = position[departures["item"]]
+    differing = judged.differing
+    items = position[differing["item"]]
     rows = np.flatnonzero(items < size)
-    items, forms = items[rows], departures["prediction"].array[rows]
+    items, forms = items[rows], differing["prediction"].array[rows]
     _, first, which = np.unique(
         items * len(forms.categories) + forms.codes, return_index=True, return_inverse=True
     )
     given = np.zeros((len(judged.systems), size), np.int64)
-    given[departures["system"].to_numpy()[rows], items] = 1 + which - np.searchsorted(items[first], items)
-    evidence = departures["evidence"].array[rows[first]]
+    given[differing["system"].to_numpy()[rows], items] = 1 + which - np.searchsorted(items[first], items)
+    evidence = differing["evidence"].array[rows[first]]
     return {"given": given.tolist(), "forms": _texts(forms[first]), "evidence": _texts(evidence)}
 
 
