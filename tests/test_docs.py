@@ -11,7 +11,7 @@ import pytest
 import reinflect
 from reinflect.corpus.tables.writer import write_table
 from reinflect.runs.spec import SAMPLE, RunSpec, make_spec
-from reinflect.systems.settings import Settings
+from reinflect.systems.recipes import recipe, system_names
 
 ROOT = Path(__file__).parent.parent
 
@@ -78,9 +78,12 @@ def test_every_run_file_is_valid(write):
     assert all(make_spec(path).systems for path in files)
 
 
-@pytest.mark.parametrize(("page", "options"), [("docs/systems.md", Settings), ("docs/runs.md", RunSpec)])
-def test_every_option_is_documented(page, options):
-    assert {field.name for field in dataclasses.fields(options)} <= set(re.findall(r"\w+", text(page)))
+def test_every_option_is_documented():
+    settings = {name for system in system_names() for name in recipe(system).options}
+    assert settings <= set(re.findall(r"\w+", text("docs/systems.md")))
+    assert {field.name for field in dataclasses.fields(RunSpec)} <= set(
+        re.findall(r"\w+", text("docs/runs.md"))
+    )
 
 
 @pytest.mark.parametrize(
