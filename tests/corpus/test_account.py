@@ -185,6 +185,22 @@ def test_two_columns_for_a_role_or_only_the_other_roles_are_an_error(write, titl
         read_table(write("x.tsv", titles, "sing|sang|V;PST|singed"), role=role)
 
 
+def test_a_systems_empty_column_does_not_let_the_answers_be_scored(write):
+    with pytest.raises(ReinflectError, match='"form" and "mine"'):
+        read_table(write("x.tsv", "lemma|form|tags|mine", "sing|sang|V;PST|"), role="predictions")
+
+
+def test_a_backup_in_a_subfolder_is_not_pooled_unasked(write, tmp_path):
+    files = [write("raw/xx", "ox|oxen|N;PL"), write("raw/old/xx", "ox|oxes|N;PL")]
+    with pytest.raises(ReinflectError, match=f"{files[1]}: .* same name as {files[0]}"):
+        survey(tmp_path / "raw")
+
+
+def test_an_option_without_effect_is_named(write):
+    prepared = reinflect.prepare(write("xx", *map("|".join, ROWS)), unseen_lemmas=0.9)
+    assert "unseen lemmas" in whats(prepared)
+
+
 def test_rated_forms_are_no_gold_but_counted_ones_are(write):
     with pytest.raises(RatedForms):
         read_table(write("wugs", "gling|glang|V;PST|3.5", "gling|glinged|V;PST|5"), role="gold")

@@ -84,6 +84,11 @@ def prepare(
     wanted = _parts_of_speech(parts_of_speech)
     renames = read_mapping(mapping, reading.encoding)
     grouped, unread = _by_language(sources, languages, name, reading)
+    if split != "overlap" and (unseen_lemmas, unseen_bundles) != (
+        Splitting.unseen_lemmas,
+        Splitting.unseen_bundles,
+    ):
+        unread.append(LeftOut("the shares of unseen lemmas and bundles", "only the overlap split has them"))
     inputs = [path for files in grouped.values() for path in files if not isinstance(path, pd.DataFrame)]
     if out is not None:
         splits_folder(Path(out), grouped, inputs, force)

@@ -217,6 +217,8 @@ def _may_hold_forms(header: Header, rows: list[list[str]], at: int) -> bool:
     if at in _titled(header, *(TITLES.keys() - {"word"})) or ANNOTATION.search(title):
         return False
     cells = [row[at] for row in rows if at < len(row) and row[at]]
+    if not cells:  # a system that has crashed leaves its column empty
+        return bool(title)
     return not all(NUMBER.fullmatch(cell) or cell.lower() in ("true", "false") for cell in cells)
 
 

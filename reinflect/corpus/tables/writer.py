@@ -16,6 +16,7 @@ from reinflect.files import COMPRESSIONS, PathLike, atomic_file, write_text
 
 TRIPLE = ("lemma", "form", "tags")
 COVERED = ("lemma", "tags")
+_OTHER_FORMATS = (".xls", ".xlsm", ".ods", ".json", ".jsonl", ".parquet", ".html", ".xml", ".pdf", ".zip")
 _BLOCK_ROWS = 1 << 18
 
 
@@ -46,8 +47,8 @@ def _write_blocks(blocks: Iterator[bytes], path: PathLike) -> None:
 
 
 def check_table_name(path: PathLike) -> None:
-    if _kind(path) in (".xls", ".ods") or (_kind(path) == ".xlsx" and Path(path).suffix in COMPRESSIONS):
-        raise ReinflectError("this kind of workbook cannot be written. Name it .xlsx, .csv or .tsv", path)
+    if _kind(path) in _OTHER_FORMATS or (_kind(path) == ".xlsx" and Path(path).suffix in COMPRESSIONS):
+        raise ReinflectError("a table cannot be written in this format. Name it .tsv, .csv or .xlsx", path)
 
 
 def _kind(path: PathLike) -> str:

@@ -20,7 +20,6 @@ from reinflect.outputs import OutputFolder
 from reinflect.progress import log, progress
 from reinflect.validation import check_arguments
 
-PUBLISHED_2021 = {name: path.removeprefix("part1/") for name, path in TASKS["2021"].predictions.items()}
 _THREADS = 6
 
 
@@ -38,20 +37,6 @@ def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("REINFLECT_CACHE") or user_cache_path("reinflect")).expanduser()
-
-
-def published_predictions(task_folder: Path | None) -> dict[str, Path]:
-    """The folders of the six systems of 2021: in or above `task_folder`, or else in the cache."""
-    near = [] if task_folder is None else [task_folder, *task_folder.resolve().parents[:2]]
-    for place in (*near, cache_folder() / "sigmorphon2021"):
-        for root in (place, place / "part1"):
-            folders = {system: root / folder for system, folder in PUBLISHED_2021.items()}
-            if all(folder.is_dir() for folder in folders.values()):
-                return folders
-    raise ReinflectError(
-        "the published predictions of 2021 are neither in the task's folder nor in the cache. "
-        "Run `reinflect fetch 2021` first"
-    )
 
 
 @check_arguments

@@ -278,7 +278,13 @@ def _raw_files(paths: list[Path], reading: Reading, unused: _Unused) -> tuple[Pa
             unused[path] = why
         elif has_main and parse_name(path).role == "other":
             unused[path] = "it only accompanies the language's main file"
-    return tuple(path for path in paths if path not in unused)
+    kept = tuple(path for path in paths if path not in unused)
+    if apart := [path for path in kept if path.parent != kept[0].parent]:
+        wrong = (
+            f"is data of the same name as {kept[0]}. Name one of their folders, or both files to pool them"
+        )
+        raise ReinflectError(wrong, apart[0])
+    return kept
 
 
 def why_not_data(path: Path, reading: Reading = Reading()) -> str | None:

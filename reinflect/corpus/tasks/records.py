@@ -23,7 +23,7 @@ class Task:
     other_files: tuple[str, ...]
     conditions: tuple[str, ...] = ()  # training sizes, smallest first; each has a leaderboard of its own
     average: Literal["macro", "micro"] = "macro"  # over data sets, or over items
-    exact: bool = True  # the official rule compares forms byte for byte
+    exact: bool = True  # the official rule compares forms byte for byte; otherwise stripped, and under NFC
     completion: bool = False  # the covered files give some cells away, and only the others are scored
     predictions: Mapping[str, str] = field(default_factory=dict, hash=False)  # folders, by entrant
     prediction_files: tuple[str, ...] = ()  # a language's files in such a folder
@@ -148,6 +148,7 @@ _RECORDS = (
         other_files=("{folder}/{code}_small.train", "{folder}/{code}_large.train", "{folder}/{code}.test"),
         conditions=("small", "large"),
         average="micro",
+        exact=False,
         predictions={
             "CLUZH": "predictions/cluzh/part1",
             "Flexica": "predictions/umelb/part1",
@@ -167,6 +168,7 @@ _RECORDS = (
         dev="part1/data/{code}.dev",
         gold="{folder}/{code}.tst",
         other_files=("{folder}/{code}.trn", "{folder}/{code}.covered.dev", "{folder}/{code}.covered.tst"),
+        exact=False,
         surprise=("afb", "bel", "deu", "klr", "nav", "san", "sme", "sqi"),
     ),
 )
