@@ -1,5 +1,6 @@
 """A run's own copies of its data, in data/, and what run.json says of them. Jobs read nothing else."""
 
+import hashlib
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -8,7 +9,7 @@ import pandas as pd
 
 from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.tables.own import read_own
-from reinflect.corpus.tables.writer import COVERED, TRIPLE, write_triples
+from reinflect.corpus.tables.writer import COVERED, TRIPLE, format_triples, write_triples
 from reinflect.errors import ReinflectError
 from reinflect.files import read_versioned_json, write_json
 from reinflect.outputs import OutputFolder
@@ -32,10 +33,14 @@ class Copy:
     origin: str  # the data set that it is a part or another split of; else its own name
     fingerprint: dict[str, str]  # all that its jobs' results depend on
     gold: str = ""  # a digest apart, as gold that is published later changes no job
+    train: str = ""  # of a split that we made, a digest: another release may split the same rows otherwise
     rows: int = 0
     transfer_rows: int = 0
     files: dict[str, str] = field(default_factory=dict)  # by role
     left_out: list[list[str]] = field(default_factory=list)  # what and why
+
+    def differs_from(self, other: "Copy") -> bool:
+        return self.fingerprint != other.fingerprint or len({self.train, other.train} - {""}) > 1
 
 
 class DataFolder:
@@ -74,6 +79,7 @@ class DataFolder:
         files = {role: name + _SUFFIXES[role] for role in tables}
         self._asked[name] = replace(
             asked,
+            train=_digest(tables["train"]) if "raw data" in asked.fingerprint else "",
             rows=len(tables["train"]),
             transfer_rows=len(tables.get("transfer", ())),
             files=files,
@@ -89,7 +95,7 @@ class DataFolder:
     def stale(self, names: Iterable[str]) -> set[str]:
         """Those of `names` whose stored copy is of other data, and all that was derived from them."""
         both = self._stored.keys() & self._asked.keys() & set(names)
-        changed = {name for name in both if self._stored[name].fingerprint != self._asked[name].fingerprint}
+        changed = {name for name in both if self._asked[name].differs_from(self._stored[name])}
         return changed | {name for name, copy in self._stored.items() if copy.origin in changed} - both
 
     def check(self, names: Collection[str], stale: Collection[str]) -> None:
@@ -129,3 +135,7 @@ class DataFolder:
     def _save(self) -> None:
         data = {name: asdict(copy) for name, copy in sorted(self._stored.items())}
         write_json(self._manifest, {"format_version": FORMAT_VERSION, "data": data})
+
+
+def _digest(table: pd.DataFrame) -> str:
+    return hashlib.sha256(format_triples(table).encode()).hexdigest()

@@ -71,9 +71,8 @@ def make_way(out: Path, data: DataFolder, inputs: Inputs, jobs: list[Job], force
     changed, refused = _changed_jobs(jobs)
     if (refused or stale) and not force:
         raise _changed_error(out, refused or [f"{name}: its data" for name in sorted(stale)])
-    planned = {job.name for job in jobs}
-    outdated = [*changed, *(each for each in _results_from(out, stale) if each.name not in planned)]
-    pending = [job for job in jobs if job.state() != "finished"]
+    outdated = {*changed, *_results_from(out, stale)}
+    pending = [job for job in jobs if job.results in outdated or job.state() != "finished"]
 
     report_folder(out, force).check(REPORT_FILES)
     data.check(used, stale)

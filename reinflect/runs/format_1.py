@@ -71,6 +71,7 @@ def data_sets(manifest: dict[str, Any], data: Path) -> tuple[dict[str, Any], dic
         files = {role: f"{name}.{suffix}" for role, suffix in suffixes.items()}
         if "raw data" in fingerprint and name in prepared:
             entries[name] |= {"files": files, "rows": prepared[name]["rows"]["train"]}
+            entries[name]["train"] = prepared[name]["files"][files["train"]]["sha256"]
             written |= {file: about["sha256"] for file, about in prepared[name]["files"].items()}
         elif fingerprint.get("way of reading") != " utf-8":  # only then were splits copied
             roles = {key.removesuffix(" file") for key in fingerprint}

@@ -3,6 +3,7 @@
 import random
 import shutil
 import tarfile
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -159,6 +160,14 @@ def test_a_run_of_format_1_loses_only_what_its_records_name(cli, old_run, write)
         "trm/x.tsv",
     }
     assert visible(old_run, "models/trm/raw") == {"notes"}
+
+
+def test_results_do_not_outlive_a_split_that_cannot_be_made_again(cli, old_run, monkeypatch):
+    (old_run / "data/raw.test").unlink()
+    command = "run", "task", "--system", "rules", "--out", "run"
+    monkeypatch.setattr("reinflect.runs.inputs.prepare", partial(reinflect.prepare, ratios=(50, 25, 25)))
+    assert "raw: its data" in cli(*command).err
+    assert "1 of 2 jobs are finished already" in cli(*command, "--force").err
 
 
 def test_a_finished_run_stays_finished_when_only_our_defaults_change(data, tiny, tmp_path, monkeypatch):
