@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from reinflect.cli.canonicalize import Segments
+from reinflect.cli.flags import with_flags
 from reinflect.cli.options import Columns, Encoding, Json, Languages
 from reinflect.progress import printable
 
@@ -58,8 +59,10 @@ def check(
 
 
 def _print_group(findings: list["Finding"], examples: int) -> None:
+    from reinflect.cli.main import app  # which imports this module
+
     first = findings[0]
-    print(f"\n{first.severity}: {first.message} [{first.kind}]")
+    print(f"\n{first.severity}: {with_flags(first.message, app)} [{first.kind}]")
     shown = min(examples, 2) if first.severity == "note" and examples <= 10 else examples
     for finding in findings:
         for example in finding.examples[:shown]:

@@ -174,6 +174,8 @@ def test_one_table_gives_gold_in_one_role_and_predictions_in_the_other(write, an
     ("titles", "role", "message"),
     [
         ("lemma|form|tags|mine", "predictions", '"form" and "mine"'),
+        ("lemma|form|tags|candidate", "predictions", '"form" and "candidate"'),
+        ("lemma|form|tags|language_model", "predictions", '"form" and "language_model"'),
         ("lemma|guess|tags|output", "predictions", '"guess" and "output"'),
         ("lemma|gold|tags|note", "predictions", 'titled "gold"'),
         ("lemma|prediction|tags|note", "gold", 'titled "prediction"'),
@@ -293,4 +295,7 @@ def test_commands_print_the_account_and_json_holds_it(cli, write, tmp_path):
     write("xx.ftune", "ox|oxen|N;PL")
     outcome = cli("check", tmp_path, "--json")
     assert "xx.ftune" in outcome.err and 'column "gloss"' in outcome.err
+    assert json.loads(outcome.out)["used"][0].endswith(
+        "xx.train: lemma from lemma, form from form, tags from tags"
+    )
     assert [sorted(entry) for entry in json.loads(outcome.out)["left_out"]] == [["what", "why"]] * 2

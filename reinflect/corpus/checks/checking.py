@@ -51,7 +51,7 @@ def check(
             "name the files or folders to check" + (" the submission against" if frames else "")
         )
     found = survey_all([path for path in listed if not isinstance(path, pd.DataFrame)], languages, reading)
-    checked = Checked([], [], list(found.left_out))
+    checked = Checked([], [], list(found.left_out), used=[])
     if submission is not None:
         check_submission(found.datasets, Path(submission), reading, checked)
     else:
@@ -62,7 +62,7 @@ def check(
                 _check_language(sizes, reading, segments, checked)
     announce(checked.left_out)
     findings = sorted(dict.fromkeys(checked.findings), key=lambda finding: list(KINDS).index(finding.kind))
-    return Checked(findings, checked.summaries, list(dict.fromkeys(checked.left_out)))
+    return Checked(findings, checked.summaries, list(dict.fromkeys(checked.left_out)), checked.used)
 
 
 def _by_test_set(datasets: list[Dataset]) -> list[list[_Files]]:
@@ -92,6 +92,7 @@ def _load(source: Source, role: str, reading: Reading, checked: Checked) -> Load
             source, reading, role="gold" if role == "test" else "data", need_forms=False, broken=broken
         )
         checked.left_out.extend(table.left_out)
+        checked.used.extend(table.used)
         file = Loaded.of(table.rows, path)
     except ReinflectError as error:
         checked.findings.append(unreadable(error, path))

@@ -37,9 +37,12 @@ KINDS = {
     "annotation": ("warning", "forms with a comma, slash or bracket that the lemma lacks; one form to a row"),
     "markup": ("warning", "marks of a wiki or a database, such as #, in only the lemma or the form"),
     "shared_form": ("warning", "one form of many unlike lemmas, which may be a remark and no form"),
-    "segment_spacing": ("warning", "words with several spaces between segments; prepare --segments mends it"),
+    "segment_spacing": ("warning", "several spaces between segments; prepare with `segments` mends it"),
     "unsegmented": ("warning", "long segments that occur once; a space may be missing"),
-    "unknown_feature": ("warning", "unknown features, outside the schema; prepare --map corrects them"),
+    "unknown_feature": (
+        "warning",
+        "unknown features, not in the schema; prepare with `mapping` corrects them",
+    ),
     "conflicting_features": ("warning", "bundles with two values of one dimension; join them with + or /"),
     "no_part_of_speech": ("warning", "bundles without a part of speech"),
     "untidy_tags": ("warning", "tags with spaces, lower case or empty features; canonicalize cleans them"),
@@ -49,7 +52,7 @@ KINDS = {
         "warning",
         "predictions that start or end with a space, which official rules count wrong",
     ),
-    "spaced_words": ("note", "words that look like segments with spaces between them; pass --segments"),
+    "spaced_words": ("note", "words that look like segments with spaces between them; pass `segments=True`"),
     "tag_order": ("note", "bundles that are not in canonical order; canonicalize orders them"),
     "unseen_character": ("note", "characters that are absent from train"),
     "unseen_segment": ("note", "segments that are absent from train"),
@@ -114,6 +117,7 @@ class Checked:
     findings: list[Finding]
     summaries: list[Summary]
     left_out: list[LeftOut]
+    used: list[str]  # each file or sheet, and which of its columns were taken for what
 
     def count(self, severity: str) -> int:
         return sum(finding.severity == severity for finding in self.findings)
@@ -144,5 +148,6 @@ class Checked:
                 for finding in self.findings
             ],
             "summary": [asdict(summary) for summary in self.summaries],
+            "used": self.used,
             "left_out": as_json(self.left_out),
         }

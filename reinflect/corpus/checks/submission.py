@@ -70,6 +70,7 @@ def _check_file(dataset: Dataset, test: Path, file: File, reading: Reading, chec
         checked.findings.append(unreadable(error, place))
         return
     checked.left_out.extend(asked.left_out + answers.left_out)
+    checked.used.extend([*asked.used, f"{place}: predictions for {dataset.name}"])
     parts = keyed([Loaded.of(asked.rows, source_name(test)), Loaded.of(answers.best, place)], as_scored=True)
     required = parts[0].file.empty_forms() if dataset.completion else np.arange(len(asked.rows))
     checked.findings.extend(_faults(parts[0], parts[1], required))
