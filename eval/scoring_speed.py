@@ -17,24 +17,21 @@ from measuring import REINFLECT, measure
 
 from reinflect.report.tables import Table, print_table
 
-Case = tuple[str, str, list[object]]  # title, target, arguments
+Case = tuple[str, list[object]]  # title, arguments
 
 
 def real_cases(task: Path, out: Path) -> Iterator[Case]:
     part = task / "part1"
     kodi = [part / "ground-truth/kod.test", part / "submissions/BME/fixed/kod.test"]
     kodi += ["--train", part / "development_languages/kod.train"]
-    yield "--help", "0.3 s", ["--help"]
-    yield "one small language", "1 s", ["eval", *kodi]
-    yield "one small language, full report", "", ["eval", *kodi, "--out", out, "--force"]
+    yield "--help", ["--help"]
+    yield "one small language", ["eval", *kodi]
+    yield "one small language, full report", ["eval", *kodi, "--out", out, "--force"]
     baselines = sorted((part / "submissions/baseline").glob("*/"))
     six = [part / "submissions/BME/fixed", part / "submissions/guclasp", *baselines]
-    yield "six systems, 38 languages, no train", "6 s", ["eval", part / "ground-truth", *six, "--json"]
-    yield (
-        "the same with train, full report",
-        "30 s, 3 GB",
-        ["eval", task, "--published", "--out", out, "--force"],
-    )
+    yield "six systems, 38 languages, no train", ["eval", part / "ground-truth", *six, "--json"]
+    yield "the same with train", ["eval", task, "--published", "--json"]
+    yield "the same with train, full report", ["eval", task, "--published", "--out", out, "--force"]
 
 
 def generated_task(
@@ -109,15 +106,13 @@ def main() -> None:
         )
         for number, (title, shape) in enumerate(STRESS.items()):
             if arguments.stress and arguments.only in title:
-                cases.append((title, "", generated_task(scratch / str(number), **shape)))
+                cases.append((title, generated_task(scratch / str(number), **shape)))
         rows = [
-            [title, target, *min(figures(command) for _ in range(arguments.repeats))]
-            for title, target, command in cases
+            [title, *min(figures(command) for _ in range(arguments.repeats))]
+            for title, command in cases
             if arguments.only in title
         ]
-    print_table(
-        Table("reinflect eval, whole process", ["Case", "Target", "Wall s", "CPU s", "Peak MB"], rows)
-    )
+    print_table(Table("reinflect eval, whole process", ["Case", "Wall s", "CPU s", "Peak MB"], rows))
 
 
 if __name__ == "__main__":
