@@ -48,10 +48,6 @@ class Judged:
     train_digest: bytes
 
     @property
-    def departures(self) -> pd.DataFrame:
-        return self.differing
-
-    @property
     def wrong(self) -> pd.DataFrame:
         return self.differing[~self.differing["correct"].to_numpy()]
 
