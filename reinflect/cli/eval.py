@@ -1,5 +1,6 @@
 """`reinflect eval`, and `reinflect sample-errors` for labelling what it found."""
 
+import gc
 import os
 import sys
 from enum import StrEnum
@@ -41,6 +42,8 @@ class Split(StrEnum):
     dev = "dev"
 
 
+# Scoring makes millions of objects and hardly any cycles, so collecting at the usual rate only costs time.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _TABLES_HELP = f"Print only this table. May be repeated. One of {', '.join(TABLE_NAMES)}."
 _SLICE_HELP = f"With --compare: only these items, as lemma=unseen. The slices are {', '.join(SLICES)}."
 
@@ -107,6 +110,7 @@ def evaluate(
 
     If GOLD has people's ratings of its forms, correlate them with the scores of predict --score.
     """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     from reinflect.corpus.tables.reader import RatedForms, Reading
     from reinflect.report import catalogue
     from reinflect.report.folder import REPORT_FILES, report_folder

@@ -49,7 +49,7 @@ def _scrambled(numbers: NDArray[np.integer]) -> NDArray[np.uint64]:
     return (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
 
 
-def letter_sums(words: Sequence[str]) -> NDArray[np.uint64]:
+def _letter_sums(words: Sequence[str]) -> NDArray[np.uint64]:
     """A hash of each word's letters, in whatever order. No word may hold a line feed."""
     points = code_points("\n".join(words) + "\n" if words else "")
     if not len(points):
@@ -67,7 +67,8 @@ class PatternIndex:
 
     def __init__(self, lemmas: Sequence[str], forms: Sequence[str], bundles: NDArray[np.integer]):
         self._lemmas, self._forms = lemmas, forms
-        changes = letter_sums(forms) - letter_sums(lemmas)
+        self.form_hashes = _letter_sums(forms)
+        changes = self.form_hashes - _letter_sums(lemmas)
         self._anywhere, self._in_bundle = _Buckets(changes), _Buckets(changes + _bundle_hashes(bundles))
         self._numbers: dict[Pattern, int] = {}
         self._by_endings: dict[tuple[str, str], int] = {}
@@ -76,7 +77,7 @@ class PatternIndex:
         self, lemmas: Sequence[str], forms: Sequence[str], bundles: NDArray[np.integer] | None = None
     ) -> NDArray[np.int64]:
         """For each pair, a row with its pattern, and with its bundle if those are given; else -1."""
-        keys, buckets = letter_sums(forms) - letter_sums(lemmas), self._anywhere
+        keys, buckets = _letter_sums(forms) - _letter_sums(lemmas), self._anywhere
         if bundles is not None:
             keys, buckets = keys + _bundle_hashes(bundles), self._in_bundle
         bucket_of = buckets.keys.get_indexer(keys)
@@ -112,6 +113,13 @@ class PatternIndex:
         return self._numbers.setdefault(pattern(lemma, form), len(self._numbers))
 
 
+def grouped_rows(codes: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows sorted by code, and where each code's rows start."""
+    # Sorting code and row as one number is several times faster than a stable argsort.
+    order = np.sort(codes.astype(np.int64) << 32 | np.arange(len(codes))) & 0xFFFFFFFF
+    return order, np.append(0, np.cumsum(np.bincount(codes)))
+
+
 def _bundle_hashes(bundles: NDArray[np.integer]) -> NDArray[np.uint64]:
     return _scrambled(bundles + 0x110001)  # past the code points
 
@@ -128,9 +136,7 @@ class _Buckets:
 
     @cached_property
     def _sorted(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        return np.argsort(self._bucket_of, kind="stable"), np.append(
-            0, np.cumsum(np.bincount(self._bucket_of))
-        )
+        return grouped_rows(self._bucket_of)
 
     def rows(self, bucket: int) -> list[int]:
         order, starts = self._sorted

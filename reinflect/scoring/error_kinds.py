@@ -6,7 +6,7 @@ The rules know no language: they look at the three words, the training file and 
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -115,7 +115,8 @@ def _script(character: str) -> str:
 def _foreign_character(m: Mistake) -> str | None:
     if "<unk>" in m.prediction.lower() and "<unk>" not in m.gold.lower():
         return "it holds the symbol <unk>"
-    new = set(m.prediction).difference(m.lemma, m.gold)
+    if not (new := set(m.prediction).difference(m.lemma, m.gold)):
+        return None
     if m.training:
         new = new - m.training.alphabet
         return f"{_spell(new)} is in neither train, the lemma nor gold" if new else None
@@ -198,10 +199,11 @@ def _loses_what_train_loses(m: Mistake) -> bool:
     return after < len(m.lemma) and m.lemma[:-after] in m.training.lost_beginnings
 
 
+_aligned = lru_cache(maxsize=4096)(align)  # several systems fail on one item
+
+
 def _stem_changed(m: Mistake) -> str | None:
-    if _loses_what_train_loses(m):
-        return None
-    pieces = align(m.lemma, m.gold)
+    pieces = _aligned(m.lemma, m.gold)
     longest = max((length for _, _, length in pieces), default=0)
     before, after = _common_ends(m)
     for _, at, length in pieces:
@@ -211,6 +213,8 @@ def _stem_changed(m: Mistake) -> str | None:
         # A stem's edge often belongs to the affix, so it counts only if nothing else went wrong.
         core = stem[at > 0 : length - (at + length < len(m.gold))]
         if core not in m.prediction or (at <= before and len(m.gold) - after <= at + length):
+            if _loses_what_train_loses(m):
+                return None
             return f"gold keeps the lemma's '{stem}', and the prediction does not"
     return None
 
@@ -264,7 +268,9 @@ def classify(errors: pd.DataFrame, training: Attested | None, rule: Rule) -> pd.
     if training:
         lemma_codes, bundle_codes = training.keys.parts(errors)
         in_bundle = training.patterns.find(lemmas, forms, bundle_codes)
-        in_train = [lemma_codes, bundle_codes, in_bundle, training.patterns.find(lemmas, forms)]
+        anywhere, others = in_bundle.copy(), np.flatnonzero(in_bundle < 0).tolist()
+        anywhere[others] = training.patterns.find([lemmas[at] for at in others], [forms[at] for at in others])
+        in_train = [lemma_codes, bundle_codes, in_bundle, anywhere]
     is_placeholder = np.zeros(len(errors), dtype=bool)
     is_placeholder[words.placeholders(words.column(errors, "lemma"), words.column(errors, "gold"))] = True
     tests = list(enumerate(kind.evidence for kind in KINDS))

@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from rapidfuzz.distance import Postfix, Prefix
 from rapidfuzz.process import cpdist
 
 from reinflect.corpus import words
 from reinflect.morphology.alignment import align
-from reinflect.morphology.patterns import PatternIndex, code_points, letter_sums
+from reinflect.morphology.patterns import PatternIndex, code_points, grouped_rows
 from reinflect.scoring.marking.rules import Integers, Keys, Rule
 
 _ROWS_FOR_ALTERNATIONS = 4000
@@ -28,31 +29,30 @@ class Attested:
         self.lemmas = np.array(self.keys.lemmas.to_pylist(), dtype=object)[self.keys.lemma_codes].tolist()
         self.forms: list[str] = rule.normal(words.column(table, "form")).to_pylist()
         self.patterns = PatternIndex(self.lemmas, self.forms, self.keys.bundle_codes)
-        self._paradigms: dict[int, dict[str, list[int]]] = {}
+        self._paradigms: dict[int, tuple[list[int], set[str]]] = {}
         self._last_letters: dict[int, str | None] = {}
 
     def rows_with_form(self, lemma_code: int, form: str) -> Sequence[int]:
         if lemma_code < 0:
             return ()
+        order, starts = self._by_lemma
         if lemma_code not in self._paradigms:
-            order, starts = self._by_lemma
-            paradigm = self._paradigms[lemma_code] = {}
-            for row in order[starts[lemma_code] : starts[lemma_code + 1]].tolist():
-                paradigm.setdefault(self.forms[row], []).append(row)
-        return self._paradigms[lemma_code].get(form, ())
+            rows = order[starts[lemma_code] : starts[lemma_code + 1]].tolist()
+            self._paradigms[lemma_code] = rows, set(map(self.forms.__getitem__, rows))
+        rows, forms = self._paradigms[lemma_code]
+        return [row for row in rows if self.forms[row] == form] if form in forms else ()
 
     def cite(self, row: int) -> str:
         lines, tags = self._places
-        return f"train line {lines[row]}: {self.lemmas[row]} → {self.forms[row]} ({tags[row]})"
+        return f"train line {lines[row]}: {self.lemmas[row]} → {self.forms[row]} ({tags[row].as_py()})"
 
     @cached_property
-    def _places(self) -> tuple[Integers, list[str]]:
-        return self.table["line"].to_numpy(), self.table["tags"].tolist()
+    def _places(self) -> tuple[Integers, pa.LargeStringArray]:
+        return self.table["line"].to_numpy(), words.column(self.table, "tags")
 
     @cached_property
     def _by_lemma(self) -> tuple[Integers, Integers]:
-        order = np.argsort(self.keys.lemma_codes, kind="stable")
-        return order, np.searchsorted(self.keys.lemma_codes[order], np.arange(len(self.keys.lemmas) + 1))
+        return grouped_rows(self.keys.lemma_codes)
 
     @cached_property
     def alphabet(self) -> frozenset[str]:
@@ -98,7 +98,7 @@ class Attested:
         # The rows with the lowest hashes, so that the order of the file does not matter.
         rows = np.arange(len(self.forms))
         if len(rows) > _ROWS_FOR_ALTERNATIONS:
-            hashes = letter_sums(self.forms)
+            hashes = self.patterns.form_hashes
             rows = rows[hashes <= np.partition(hashes, _ROWS_FOR_ALTERNATIONS)[_ROWS_FOR_ALTERNATIONS]]
         for row in rows.tolist():
             for pair in _replaced_letters(self.lemmas[row], self.forms[row]):

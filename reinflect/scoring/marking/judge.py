@@ -40,11 +40,11 @@ class Judge:
     account: Account
     references: Sequence[str]
     labels: Mapping[str, str]
-    _last_keys: dict[object, tuple[AnswerKey, AnswerKey, bytes]] = field(default_factory=dict)
+    _last_key: dict[object, tuple[AnswerKey, bytes]] = field(default_factory=dict)
 
     def judge(self, test: GoldSet, outputs: Mapping[str, Any]) -> Judged | None:
         """None if the output of every system is refused."""
-        answers, other_answers, gold_digest = self._answer_keys(test)
+        answers, gold_digest = self._answer_key(test)
         gold = answers.gold
         marks, coverage = {}, []
         for system, source in outputs.items():
@@ -62,7 +62,7 @@ class Judge:
                     self.account.refuse(place, error)
                 continue
             marks[system] = own
-            coverage.append(_coverage(answers, other_answers, predicted.rows, best, own))
+            coverage.append(_coverage(answers, predicted.rows, best, own))
             self.account.left_out += predicted.left_out + _unused_rows(answers, best, coverage[-1], place)
         if not marks:
             return None
@@ -109,17 +109,17 @@ class Judge:
                 str(file),
             )
 
-    def _answer_keys(self, test: GoldSet) -> tuple[AnswerKey, AnswerKey, bytes]:
-        """Under the rule and its opposite, with gold's digest. A language's training sizes share them."""
+    def _answer_key(self, test: GoldSet) -> tuple[AnswerKey, bytes]:
+        """With gold's digest. A language's training sizes share them."""
         source = id(test.answers) if isinstance(test.answers, pd.DataFrame) else test.answers
-        if source not in self._last_keys:
+        if source not in self._last_key:
             gold, asked = self.loader.gold(test)
-            answers, others = (AnswerKey(gold, asked, rule) for rule in (self.rule, self.rule.opposite))
+            answers = AnswerKey(gold, asked, self.rule)
             self._account_for_gold(answers, source_name(test.answers))
-            self._last_keys.clear()
+            self._last_key.clear()
             hidden = [] if test.given is None else [asked.tobytes()]
-            self._last_keys[source] = answers, others, digest([*encode_rows(gold), *hidden])
-        return self._last_keys[source]
+            self._last_key[source] = answers, digest([*encode_rows(gold), *hidden])
+        return self._last_key[source]
 
     def _account_for_gold(self, answers: AnswerKey, place: str) -> None:
         if not len(answers.kept):
@@ -138,9 +138,7 @@ def _some_rows(place: str, examples: list[str], count: int) -> str:
     return f"{place}, {examples[0]}" + (f" and {count - 1:,} more" if count > 1 else "")
 
 
-def _coverage(
-    answers: AnswerKey, other_answers: AnswerKey, lists: pd.DataFrame, best: pd.DataFrame, marks: Marks
-) -> Coverage:
+def _coverage(answers: AnswerKey, lists: pd.DataFrame, best: pd.DataFrame, marks: Marks) -> Coverage:
     first_right = []
     if "rank" in lists:
         ranks = answers.first_right_ranks(lists, marks)
@@ -154,7 +152,7 @@ def _coverage(
         extra=len(marks.extra),
         missing_examples=_examples(answers.gold, answers.kept[marks.missing]),
         extra_examples=_examples(best, marks.extra),
-        correct_by_other_rule=len(other_answers.kept) - len(other_answers.mark(best).wrong),
+        correct_by_other_rule=answers.right_by_opposite_rule(best, marks),
         edge_spaces=int((padded & ~padded_gold).sum()),
         first_right=first_right,
     )

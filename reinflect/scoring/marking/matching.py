@@ -23,8 +23,12 @@ class Marks:
     differing: Integers  # positions among the items
     forms: pa.LargeStringArray  # of those items, as is `distance`
     distance: Integers
-    missing: Integers  # items that have no prediction
+    rows: Integers  # of the predictions, for each item; -1 where it has none
     extra: Integers  # rows of the predictions that have no gold key
+
+    @property
+    def missing(self) -> Integers:
+        return np.flatnonzero(self.rows < 0)
 
     @property
     def wrong(self) -> Integers:
@@ -38,7 +42,7 @@ class AnswerKey:
     """
 
     def __init__(self, gold: pd.DataFrame, asked: Flags, rule: Rule):
-        self.gold, self.rule = gold, rule
+        self.gold, self.asked, self.rule = gold, asked, rule
         self.keys = Keys(gold, rule)
         self.lemmas, self.gold_forms, self.tags = (
             words.column(gold, name) for name in ("lemma", "form", "tags")
@@ -120,7 +124,26 @@ class AnswerKey:
                     distance[at] = 0
                 else:
                     distance[at] = min(Levenshtein.distance(given[at], form) for form in accepted)
-        return Marks(differing, forms, distance, np.flatnonzero(rows < 0), extra)
+        return Marks(differing, forms, distance, rows, extra)
+
+    @cached_property
+    def _opposite(self) -> "AnswerKey":
+        return AnswerKey(self.gold, self.asked, self.rule.opposite)
+
+    def right_by_opposite_rule(self, predicted: pd.DataFrame, marks: Marks) -> int:
+        """How many items would be right under the exact rule if this is the default, and the reverse."""
+        one_to_one = (
+            len(self.kept) == len(self.gold) and len(predicted) == len(marks.extra) + (marks.rows >= 0).sum()
+        )
+        if self.rule != Rule() or not one_to_one:
+            return len(self._opposite.kept) - len(self._opposite.mark(predicted).wrong)
+        # Then the exact rule has the same items, and can only reject what this one accepts.
+        right = np.ones(len(self.kept), dtype=bool)
+        right[marks.differing] = False
+        if marks.rows is not self.kept:
+            for name, own in ("lemma", self.lemmas), ("tags", self.tags):
+                right &= np.asarray(pc.equal(words.column(predicted, name).take(marks.rows.clip(0)), own))
+        return int(right.sum())
 
     def first_right_ranks(self, lists: pd.DataFrame, marks: Marks) -> Integers:
         """For each item, the rank of the first right form in its n-best list, or 0."""

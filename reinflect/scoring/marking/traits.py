@@ -59,7 +59,11 @@ class Traits:
     @property
     def key_seen(self) -> Flags:
         assert self.train is not None
-        return np.isin(self.train.keys.combine(*self.codes_in_train), self.train.keys.codes)
+        asked, trained = (
+            pd.Series(self.train.keys.combine(*self.codes_in_train)),
+            pd.Series(self.train.keys.codes),
+        )
+        return asked.isin(trained[trained.isin(asked)]).to_numpy()  # train is too large to hash
 
     @property
     def overlap(self) -> Integers:
