@@ -76,7 +76,6 @@ def run(
 ) -> None:
     """Split, train, predict and report. Run it again to resume."""
     from reinflect.report.tables import Table, print_table
-    from reinflect.report.terminal import print_summary
     from reinflect.runs.reporting import failure_lines
     from reinflect.runs.running import run_spec
     from reinflect.runs.slurm import slurm_script
@@ -111,14 +110,14 @@ def run(
         columns=columns,
         encoding=encoding,
     )
-    result = run_spec(spec, dry_run, force)
+    result = run_spec(spec, dry_run, force, summarize=True)
     if dry_run:
         titles = [title.replace("_", " ") for title in result.jobs.columns]
         print_table(Table(f"{len(result.jobs)} jobs", titles, result.jobs.to_numpy().tolist()))
         if spec.slurm:
             print(printable(slurm_script(spec)))
-    if result.evaluation is not None:
-        print_summary(result.evaluation)
+    if result.summary:
+        print(result.summary, end="")
         log.info("the report is %s", Path(spec.out, "report.html"))
     if result.failures:
         raise ReinflectError("\n".join(failure_lines(result.failures)))

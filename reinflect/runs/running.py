@@ -21,6 +21,7 @@ from reinflect.runs.reporting import adds_published, refuse_unreportable, report
 from reinflect.runs.scheduling import run_jobs
 from reinflect.runs.slurm import slurm_script
 from reinflect.runs.spec import RunSpec, make_spec
+from reinflect.runs.summary import keep_summary, kept_summary
 from reinflect.runs.unused import unused_options
 from reinflect.runs.variants import variants_of
 from reinflect.runs.workers import gpu_devices
@@ -36,6 +37,7 @@ class RunResult:
     failures: dict[str, str]  # what went wrong, by data set or job
     evaluation: Evaluation | None  # None in a dry run, or if nothing could be scored
     left_out: list[LeftOut] = field(default_factory=list)  # the files, rows and options that were not used
+    summary: str = ""  # what the command prints
 
 
 @check_arguments
@@ -55,7 +57,8 @@ def run(
     return run_spec(make_spec(run_file, data=data, **options), dry_run, force)
 
 
-def run_spec(spec: RunSpec, dry_run: bool = False, force: bool = False) -> RunResult:
+def run_spec(spec: RunSpec, dry_run: bool = False, force: bool = False, summarize: bool = False) -> RunResult:
+    """With `summarize`, the result has a `summary`, and no `evaluation` if the report was up to date."""
     refuse_while_importing()
     out = Path(spec.out).resolve()
     variants = variants_of(spec)
@@ -85,10 +88,14 @@ def run_spec(spec: RunSpec, dry_run: bool = False, force: bool = False) -> RunRe
         _warn_of_long_training(spec, pending)
         failures = inputs.failures | run_jobs(spec, pending)
         _mention_training_data(Path(spec.out), pending)
-        evaluation = report(spec, inputs, variants, jobs, failures, left_out, force)
+        evaluation, summary = None, kept_summary(spec, jobs, (failures, left_out)) if summarize else ""
+        if not summary:
+            evaluation = report(spec, inputs, variants, jobs, failures, left_out, force)
+        if evaluation is not None and summarize:
+            summary = keep_summary(evaluation, spec, jobs, (failures, left_out))
     if evaluation is not None:
         failures |= {each.what: each.why for each in evaluation.refused}
-    return RunResult(_table(jobs), failures, evaluation, left_out)
+    return RunResult(_table(jobs), failures, evaluation, left_out, summary)
 
 
 def _warn_of_long_training(spec: RunSpec, jobs: list[Job]) -> None:

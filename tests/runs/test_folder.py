@@ -62,6 +62,15 @@ def test_an_edited_file_needs_force_and_is_never_scored(cli, data, report, tmp_p
     assert (tmp_path / "run" / name).read_text().splitlines()[0] == ours.splitlines()[0]
 
 
+def test_a_report_is_written_again_only_if_it_or_its_sources_changed(cli, data, tmp_path):
+    command, page = ("run", data, "--system", "copy", "--out", tmp_path / "run"), tmp_path / "run/report.html"
+    first, written = cli(*command).out, page.stat().st_mtime_ns
+    assert (cli(*command).out, page.stat().st_mtime_ns) == (first, written)
+    page.unlink()
+    assert (cli(*command).out, page.exists()) == (first, True)
+    assert cli(*command, "--report-on", "dev").out != first
+
+
 def test_gold_that_comes_later_is_scored_with_no_job_redone(cli, data, report, tmp_path):
     gold = reinflect.read((data / "aaa.test").rename(tmp_path / "gold"))
     gold.to_csv(data / "aaa.test", sep="\t", columns=["lemma", "tags"], header=False, index=False)
