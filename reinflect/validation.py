@@ -87,6 +87,8 @@ def checked_value(name: str, value: Any, annotation: Any) -> Any:
     """`value` as `annotation` describes it: NumPy's numbers become Python's, and a lone item a list."""
     if isinstance(value, abc.Iterator) and not hasattr(value, "read"):
         value = list(value)  # it could be read only once
+    if isinstance(value, str | os.PathLike) and "\0" in str(value):
+        raise ReinflectError(f"{name} must not hold a zero byte")
     try:
         return _converted(value, annotation)
     except _Mismatch:
@@ -128,10 +130,6 @@ def _annotations(owner: Any) -> dict[str, Any]:
 
 def _fields(kind: Any) -> dict[str, Any]:
     return {field.name: _annotations(kind)[field.name] for field in dataclasses.fields(kind) if field.init}
-
-
-def _takes_paths(options: tuple[Any, ...]) -> bool:
-    return any(get_origin(option) is os.PathLike for option in options)
 
 
 _signature = cache(inspect.signature)
@@ -183,8 +181,6 @@ def _converted(value: Any, annotation: Any) -> Any:
 
 
 def _first_match(value: Any, options: tuple[Any, ...]) -> Any:
-    if isinstance(value, str | os.PathLike) and _takes_paths(options):
-        _require("\0" not in str(value))
     # Lists come last, or they would take a lone item that is right as it stands.
     for option in sorted(options, key=lambda option: get_origin(option) in _LISTS):
         with suppress(_Mismatch):
@@ -218,7 +214,7 @@ def _choices(annotation: Any) -> list[str]:
 def _described(annotation: Any) -> str:
     origin, parts = get_origin(annotation) or annotation, get_args(annotation)
     if origin in (Union, UnionType):
-        is_path = _takes_paths(parts)
+        is_path = any(get_origin(part) is os.PathLike for part in parts)
         options = [part for part in parts if part is not NoneType and not (is_path and part is str)]
         return " or ".join(dict.fromkeys(map(_described, options)))
     if origin in (Literal, Annotated) and _choices(annotation):

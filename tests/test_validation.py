@@ -88,7 +88,7 @@ def first_lines(path: PathLike, *, count: Annotated[int, Range(1)] = 1):
     ("args", "kwargs", "message"),
     [
         ((3,), {}, "`path` must be a path, not 3"),
-        (("a\0",), {}, "`path` must be a path"),
+        (("a\0",), {}, "`path` must not hold a zero byte"),
         (("a",), {"count": 0}, "`count` must be a whole number of at least 1"),
         (("a",), {"cuont": 2}, "Did you mean count"),
         ((), {}, "missing a required argument"),
