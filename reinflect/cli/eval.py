@@ -112,7 +112,6 @@ def evaluate(
     """
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     from reinflect.corpus.tables.reader import RatedForms, Reading
-    from reinflect.report import catalogue
     from reinflect.report.folder import REPORT_FILES, report_folder
     from reinflect.scoring import evaluation, ratings
 
@@ -126,7 +125,10 @@ def evaluate(
         raise ReinflectError(
             "--compare has its own tables, and --items is tab-separated. Leave out --table or --format"
         )
-    catalogue.check_names(table or ())
+    if table:
+        from reinflect.report.catalogue import check_names
+
+        check_names(table)
     systems, reading = [_named(argument) for argument in predictions or ()], Reading(columns, encoding)
     if out is not None:
         inputs = [gold, *(path for _, path in systems), *filter(None, [train, phases]), *(labels or ())]

@@ -1,10 +1,13 @@
 """The JSON of an evaluation. Its keys are a contract: they may be added to, but not changed."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from reinflect.corpus.left_out import as_json
@@ -19,12 +22,16 @@ _ACCURACY = ["n", "correct", "accuracy", "low", "high"]
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
     """Rows of plain Python values, with None for NaN."""
-    columns = [
-        (column.astype(object).where(column.notna(), None) if column.hasnans else column).tolist()
-        for _, column in table.items()
-    ]
+    columns = [_plain(column) for _, column in table.items()]
     names = list(table.columns)
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _plain(column: pd.Series) -> list[Any]:
+    values = column.to_numpy().tolist()
+    for position in np.flatnonzero(column.isna()).tolist():
+        values[position] = None
+    return values
 
 
 def to_document(evaluation: Evaluation, notes: Sequence[str] = ()) -> dict[str, Any]:
@@ -126,7 +133,7 @@ def _systems(evaluation: Evaluation) -> dict[str, Any]:
             "labelled_errors": row["labelled"],
             "slices": {},
         }
-    places = (evaluation.slices[key].tolist() for key in ("system", "language", "slice", "value"))
+    places = (_plain(evaluation.slices[key]) for key in ("system", "language", "slice", "value"))
     for system, language, name, value, row in zip(
         *places, records(evaluation.slices[_ACCURACY]), strict=True
     ):
@@ -151,7 +158,10 @@ def _seeds(evaluation: Evaluation) -> dict[str, Any]:
     return seeds
 
 
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
+_encoder = partial(json.JSONEncoder, ensure_ascii=False, allow_nan=False, check_circular=False)
+_encode = _encoder().encode
+# JSON escapes a line feed within a string, so every one in this output stands between two members.
+_encode_in_lines = _encoder(separators=(",\n", ": ")).encode
 
 
 def json_pieces(value: Any, indent: str = "\n") -> Iterator[str]:
@@ -162,12 +172,22 @@ def json_pieces(value: Any, indent: str = "\n") -> Iterator[str]:
         yield _encode(value)
         return
     inner = indent + " "
+    if _are_flat_objects(members):  # in one call, as there may be many thousands
+        text = _encode_in_lines(value).replace("},\n", "},\0").replace(",\n", ", ").replace("\0", inner)
+        yield text[0] + inner + text[1:-1] + indent + text[-1]
+        return
     separator = "{" if is_object else "["
     for key, member in value.items() if is_object else enumerate(value):
         yield f"{separator}{inner}{_encode(key)}: " if is_object else separator + inner
         yield from json_pieces(member, inner)
         separator = ","
     yield indent + ("}" if is_object else "]")
+
+
+def _are_flat_objects(members: Collection[Any]) -> bool:
+    return {*map(type, members)} == {dict} and {dict, list, tuple}.isdisjoint(
+        map(type, chain.from_iterable(map(dict.values, members)))
+    )
 
 
 def json_text(document: dict[str, Any]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from reinflect.corpus.tasks.records import TASKS
 from reinflect.corpus.words import column, look_segmented, spelled_out
 from reinflect.scoring.judging import Judged
 from reinflect.scoring.results import Evaluation
@@ -43,6 +44,10 @@ def warnings(evaluation: Evaluation, labels: Mapping[str, str], from_run: bool) 
 
 
 def _unlike_the_published(evaluation: Evaluation) -> Iterator[str]:
+    if evaluation.task and TASKS[evaluation.task].exact and not evaluation.exact:
+        scores = evaluation.scores
+        if (scores["correct"] != scores["correct_by_other_rule"]).any():
+            yield f"{evaluation.task} was scored byte for byte. For its official figures, pass `exact=True`"
     if evaluation.published_scores is not None:
         both = evaluation.scores.merge(evaluation.published_scores, on=["system", "language"])
         differing = both[(both["accuracy_x"] - both["accuracy_y"]).abs() > _ROUNDING]

@@ -7,6 +7,7 @@ import pytest
 
 from reinflect.cli.eval import _TABLES_HELP
 from reinflect.report.catalogue import TABLES
+from reinflect.report.document import json_text
 
 GOLD = ("walk|walked|V;PST", "sing|sang|V;PST", "caf\u00e9|caf\u00e9s|N;PL", "cat|cats|N;PL")
 
@@ -49,6 +50,12 @@ def test_the_json_keeps_its_contract(cli, job):
         "=1+1_<unk>%",
         pytest.approx(0.5),
     ]
+
+
+def test_the_json_has_a_line_for_each_innermost_object_whatever_its_text():
+    document = {"rows": [{"a": "},\n\0", "b": None}, {}], "deep": {"x}, ": {"y": [1, {"z": 2}]}}}
+    assert json.loads(json_text(document)) == document
+    assert json_text(document).splitlines()[2:4] == [r'  {"a": "},\n\u0000", "b": null},', "  {}"]
 
 
 def test_out_writes_the_same_json_and_every_item(cli, job, tmp_path):

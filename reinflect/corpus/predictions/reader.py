@@ -114,8 +114,12 @@ def _plain_triples(content: bytes, gold: pd.DataFrame) -> pd.DataFrame | None:
         )
     except pa.ArrowInvalid:
         return None
-    lemmas, forms, tags = (table[name].combine_chunks() for name in names)
-    if not (lemmas.equals(column(gold, "lemma")) and tags.equals(column(gold, "tags"))):
+    if not len(table):
+        return None
+    table = table.combine_chunks()
+    lemmas, forms, tags = (table[name].chunk(0) for name in names)
+    in_order = lemmas.equals(column(gold, "lemma")) and tags.equals(column(gold, "tags"))
+    if not in_order:
         known = (
             pc.is_in(tags, column(gold, "tags").unique()),
             pc.binary_length(pc.utf8_trim_whitespace(lemmas)),
@@ -126,7 +130,9 @@ def _plain_triples(content: bytes, gold: pd.DataFrame) -> pd.DataFrame | None:
         pc.max(pc.binary_length(words)).as_py() > MAX_WORD_LENGTH for words in (lemmas, forms)
     ):
         return None
-    columns = {name: pd.array(table[name], dtype="str") for name in names}
+    # Gold's own columns are told equal to gold's at no cost, when the rows are joined.
+    keys = {name: gold[name].array for name in ("lemma", "tags")} if in_order else {}
+    columns = {name: keys[name] if name in keys else pd.array(table[name], dtype="str") for name in names}
     return pd.DataFrame({**columns, "line": np.arange(1, len(table) + 1)}, copy=False)
 
 
