@@ -39,10 +39,7 @@ def _workers(spec: RunSpec, jobs: list[Job]) -> AbstractContextManager[Workers]:
 
 class _Tally:
     def __init__(self, jobs: list[Job]):
-        self.weights = {
-            job.name: 1 if job.variant.neural or job.variant.own else _WEIGHT_OF_QUICK_JOBS for job in jobs
-        }
-        self.unfinished = set(self.weights)
+        self.count, self.unfinished = len(jobs), {job.name for job in jobs}
         self.failures: dict[str, str] = {}
         self._said: set[str] = set()
         self._failed: Counter[str] = Counter()
@@ -54,19 +51,26 @@ class _Tally:
                 log.log(level, "%s: %s", job.name, note)
             self._said.add(note)
         if outcome.error is None:
-            done = len(self.weights) - len(self.unfinished)
-            log.info("%s finished (%d of %d)", job.name, done, len(self.weights))
+            log.info("%s finished (%d of %d)", job.name, self.count - len(self.unfinished), self.count)
             return
         self.failures[job.name] = outcome.error
         self._failed[job.variant.system] += 1
         if self._failed[job.variant.system] <= _FAILURES_SHOWN and self.unfinished:
             log.warning("%s failed: %s", job.name, outcome.error)
 
-    def progress(self, running: list[Job]) -> tuple[float, str]:
-        shares = {job.name: job.results.progress() for job in running}
-        done = sum(weight for name, weight in self.weights.items() if name not in self.unfinished)
-        status = next((f"{name} {text}" for name, (_, _, text) in shares.items() if text), "")
-        return done + sum(self.weights[name] * share for name, (share, _, _) in shares.items()), status
+    def progress(self, jobs: list[Job], running: list[Job]) -> tuple[float, str]:
+        """The weight of `jobs` that is done, and a status."""
+        done = sum(_weight(job) for job in jobs if job.name not in self.unfinished)
+        status = f"{self.count - len(self.unfinished)} of {self.count} jobs"
+        for job in reversed(running):
+            share, _, text = job.results.progress()
+            done += _weight(job) * share
+            status = f"{job.name} {text}" if text else status
+        return done, status
+
+
+def _weight(job: Job) -> float:
+    return 1 if job.variant.neural or job.variant.own else _WEIGHT_OF_QUICK_JOBS
 
 
 def _run_turn(jobs: list[Job], workers: Workers, tally: _Tally) -> None:
@@ -92,13 +96,13 @@ def _run_turn(jobs: list[Job], workers: Workers, tally: _Tally) -> None:
             children[job.parent.name].append(job)
         else:
             start(job)
-    with progress("run", sum(tally.weights.values())) as update:
+    with progress("run", sum(map(_weight, jobs))) as update:
         tended = 0.0
         while running:
             if time.monotonic() - tended >= 1:
                 tended = time.monotonic()
                 workers.tend(len(running))
-                update(*tally.progress(list(running.values())))
+                update(*tally.progress(jobs, list(running.values())))
             with suppress(queue.Empty):
                 future = done.get(timeout=1)
                 finish(running.pop(future), _outcome(future))

@@ -89,7 +89,7 @@ def _work(job: Job, record: dict[str, Any]) -> None:
     else:
         system = _untrained(job, record, update)
         system.fit(_table(job, "train"), _table(job, "dev"), job.seed)
-        update(1)
+        update(0 if job.variant.own else 1)  # nothing tells how long an own system takes to predict
         if isinstance(system, Model):
             write_model(system.stored, results.model_folder(job.force))
             results.save(record | {"trained": True, "seconds": time.monotonic() - started})

@@ -85,7 +85,7 @@ def assert_resumes(command, out, undisturbed):
     again = subprocess.run(command(out), check=True, capture_output=True, text=True)
     assert "resuming from step" in again.stderr
     assert_same(out, undisturbed)
-    assert not list(out.rglob(".partial-*"))
+    assert not list(out.rglob(".*partial*"))
 
 
 def test_kill_9_during_training(command, start, undisturbed, tmp_path):
@@ -111,7 +111,7 @@ def test_kill_9_during_a_save(command, start, undisturbed, write, tmp_path, name
     hook = write("hook/sitecustomize.py", KILL_WHILE_SAVING.format(name=name, out=out))
     process = start(command(out), env=os.environ | {"PYTHONPATH": str(hook.parent)})
     assert process.wait(timeout=120) == -signal.SIGKILL
-    assert list(out.rglob(".partial-*"))
+    assert list(out.rglob(".*partial*"))
     assert_resumes(command, out, undisturbed)
 
 
@@ -125,7 +125,7 @@ def test_a_full_disk(command, start, undisturbed, tmp_path):
     assert process.returncode == 1
     assert "exemplar/aaa failed" in errors
     assert "Traceback" not in errors
-    assert not [*tmp_path.rglob("*.safetensors"), *tmp_path.rglob(".partial-*")]
+    assert not [*tmp_path.rglob("*.safetensors"), *tmp_path.rglob(".*partial*")]
     subprocess.run(command(tmp_path), check=True, capture_output=True)
     assert_same(tmp_path, undisturbed)
 
@@ -152,7 +152,10 @@ def test_a_dask_worker_killed_mid_job_changes_no_result(command, start, undistur
     wait_for((out / CHECKPOINT).exists)
     lock = str((out / CHECKPOINT).with_name("lock").resolve())
     (busy,) = [
-        each for each in workers if any(file.path == lock for file in psutil.Process(each.pid).open_files())
+        each
+        for each in workers
+        for child in psutil.Process(each.pid).children()
+        if any(file.path == lock for file in child.open_files())
     ]
     busy.kill()
     assert "resuming from step" in process.communicate(timeout=120)[1]
