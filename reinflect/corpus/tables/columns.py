@@ -64,6 +64,8 @@ class Columns:
 def tag_likeness(cell: str) -> float:
     """1 for what can only be a bundle, 0 for an ordinary word."""
     cell = cell[:MAX_BUNDLE_LENGTH]
+    if cell.isalpha() and not cell.isupper():  # most cells are plain words
+        return _WORD_LIKE if cell.isascii() and _is_feature(cell.upper()) else 0
     if "=" in cell and _NAMED_VALUES.match(cell):  # Tense=Past, or pos=V,tense=PST
         return 1
     names = re.split("[;,(){}+/ ]+", cell.strip('" ').upper())
