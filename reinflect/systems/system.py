@@ -7,6 +7,8 @@ import pandas as pd
 
 from reinflect.errors import ReinflectError
 
+_KEY = ["lemma", "tags"]
+
 
 class Predicting(Protocol):
     def predict(self, rows: pd.DataFrame, /) -> Any:
@@ -24,7 +26,7 @@ def forms_of(system: Predicting, rows: pd.DataFrame) -> list[str]:
     rows = rows.reset_index(drop=True)
     answer = system.predict(rows.copy())
     if isinstance(answer, pd.DataFrame) and "form" in answer:
-        answer = answer["form"]
+        answer = _by_key(answer, rows) if set(_KEY) <= set(answer) else answer["form"]
     if not isinstance(answer, Iterable) or isinstance(answer, str | bytes | Mapping | Set | pd.DataFrame):
         raise ReinflectError(f"predict must return a form for each row, not a {type(answer).__name__}")
     if isinstance(answer, pd.Series) and set(answer.index) == set(rows.index):
@@ -36,3 +38,17 @@ def forms_of(system: Predicting, rows: pd.DataFrame) -> list[str]:
         if not isinstance(form, str):
             raise ReinflectError(f"predict must return text, and returned {form!r:.40} for '{lemma}'")
     return forms
+
+
+def _by_key(answer: pd.DataFrame, rows: pd.DataFrame) -> list[Any]:
+    """A table says which row each form is for, so its order does not matter."""
+    asked, given = (
+        list(zip(table["lemma"].tolist(), table["tags"].tolist(), strict=True)) for table in (rows, answer)
+    )
+    if asked == given or len(asked) != len(given):  # the caller refuses another length
+        return answer["form"].tolist()
+    forms = dict(zip(given, answer["form"].tolist(), strict=True))
+    try:
+        return [forms[key] for key in asked]
+    except KeyError as missing:
+        raise ReinflectError(f"the table that predict returned has no row for {missing}") from None

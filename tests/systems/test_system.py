@@ -23,13 +23,26 @@ class Answering:
         lambda rows: (lemma for lemma in rows["lemma"]),
         lambda rows: rows["lemma"].sort_values(),
         lambda rows: rows.assign(form=rows["lemma"]).sort_values("lemma"),
+        lambda rows: rows.assign(form=rows["lemma"]).sort_values("lemma", ignore_index=True),
     ],
 )
 def test_forms_come_back_in_the_order_of_the_rows(answer):
     assert forms_of(Answering(answer), ROWS) == ["b", "a"]
 
 
-@pytest.mark.parametrize("answer", [None, "ba", ["b"], ["b", None], {"b": "b", "a": "a"}, {"b", "a"}, ROWS])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        None,
+        "ba",
+        ["b"],
+        ["b", None],
+        {"b": "b", "a": "a"},
+        {"b", "a"},
+        ROWS,
+        ROWS.assign(lemma="c", form="c"),
+    ],
+)
 def test_anything_but_a_form_for_each_row_is_refused(answer):
     with pytest.raises(reinflect.ReinflectError, match="predict"):
         forms_of(Answering(lambda rows: answer), ROWS)
