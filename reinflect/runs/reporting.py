@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, Literal
 
 from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.tasks.layouts import Dataset
@@ -36,7 +36,7 @@ def refuse_unreportable(spec: RunSpec, variants: list[Variant], inputs: Inputs) 
         )
 
 
-def scored_split(spec: RunSpec, inputs: Inputs) -> str:
+def scored_split(spec: RunSpec, inputs: Inputs) -> Literal["test", "dev"]:
     if spec.report_on != "auto":
         return spec.report_on
     return "test" if any(each.dataset.gold for each in inputs.wanted) else "dev"

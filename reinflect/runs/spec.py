@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from reinflect.corpus.preparation.splits import SPLITS
 from reinflect.corpus.tasks.records import TASKS
@@ -41,7 +41,7 @@ class RunSpec:
     multilingual: Annotated[str, OneOf(("auto", "none", "family", "all"))] = "auto"
     phases: str = ""
     published: bool = False
-    report_on: Annotated[str, OneOf(("auto", "test", "dev"))] = "auto"
+    report_on: Literal["auto", "test", "dev"] = "auto"
     columns: str = ""
     encoding: str = "utf-8"
     device: str = "auto"
