@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: demo test test-avx2 lint install
 
@@ -8,13 +9,12 @@ demo: $(VENV)/installed-train
 	$(BIN)/reinflect run --out out/demo --force
 
 test: install
-	$(BIN)/pytest
+	$(PYTEST)
 
 # The neural tests again, as on a processor without AVX-512 or bfloat16.
 test-avx2: install
 	ATEN_CPU_CAPABILITY=avx2 ONEDNN_MAX_CPU_ISA=AVX2 MKL_ENABLE_INSTRUCTIONS=AVX2 \
-		$(BIN)/pytest tests/systems tests/adpositions/supersenses tests/runs/test_interruptions.py \
-		--ignore tests/systems/test_rules.py
+		$(PYTEST) tests/systems tests/adpositions/supersenses --ignore tests/systems/test_rules.py
 
 lint: install
 	$(BIN)/ruff check .

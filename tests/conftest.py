@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 import reinflect
 from reinflect.cli.main import main
@@ -12,6 +13,8 @@ from reinflect.systems.settings import usable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+# Hypothesis also draws on constants of the modules imported so far, which depend on the order of the tests.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 @pytest.fixture(scope="session", autouse=True)

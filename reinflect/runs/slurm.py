@@ -24,7 +24,6 @@ _HTTP = "127.0.0.1:0"
 _OURS = ("jobs", "cores", "security", "shared_temp_directory")
 _OF_THE_SCHEDULER = ("scheduler_options", "silence_logs", "name")
 _SECONDS_BETWEEN_QUERIES = 10
-_SHORTEST_LIFE_SECONDS = 2
 _MOST_FALSE_STARTS = 3
 
 
@@ -128,17 +127,16 @@ class _SlurmJobs:
         self._address = scheduler.contact_address or scheduler.address
         self._names = (f"reinflect-{number}" for number in itertools.count())
         self._ids: dict[str, str] = {}  # Slurm's, by the worker's name
-        self._joined: dict[str, float] = {}
+        self._joined: set[str] = set()
         self._scheduler = scheduler
         self._false_starts, self._unfinished, self._queried = 0, 0, time.monotonic()
 
     def tend(self, unfinished: int) -> None:
-        now = time.monotonic()
         present = {worker.name for worker in list(self._scheduler.workers.values())}
-        self._joined = dict.fromkeys(present, now) | self._joined
+        self._joined |= present
         for name in self._ended(present):
             _run("scancel", self._ids.pop(name))
-            if now - self._joined.get(name, now) < _SHORTEST_LIFE_SECONDS:
+            if name not in self._joined:
                 self._false_starts += 1
             else:
                 self._false_starts = 0

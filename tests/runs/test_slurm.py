@@ -16,7 +16,8 @@ from reinflect.runs.spec import make_spec
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
-SECTION = {"memory": "1GiB", "scheduler_options": {"host": "127.0.0.1"}}
+LOOPBACK = {"scheduler_options": {"host": "127.0.0.1"}, "worker_extra_args": ["--host", "127.0.0.1"]}
+SECTION = {"memory": "1GiB"} | LOOPBACK
 COMMANDS = {
     "sbatch": """
 script = open(sys.argv[1]).read()

@@ -165,7 +165,8 @@ def lines(labels: Sequence[str], series: Series, title: str) -> Drawing:
     xs = [(at + 0.15) / (len(labels) - 0.7) for at in range(len(labels))]
     margin = max(map(text_width, series)) + 24
     named_at_end = margin <= _WIDEST_MARGIN + 24 and all(points[-1] for points in series.values())
-    right, height = margin if named_at_end else 14, max(_PLOT_HEIGHT, LINE_HEIGHT * len(series))
+    right = max(margin if named_at_end else 14, text_width(labels[-1]) / 2)
+    height = max(_PLOT_HEIGHT, LINE_HEIGHT * len(series))
     marks, y = _frame(series, dict(zip(xs, labels, strict=True)), title, _NARROWEST - 38 - right, height)
     ends = []
     for at, (name, points) in enumerate(series.items()):
