@@ -16,8 +16,8 @@ def system_rows(triples: pd.DataFrame) -> pd.DataFrame:
     tags = pd.array([canonical(bundle) for bundle in bundles], dtype="str").take(codes)
     stripped = {name: triples[name].str.strip() for name in ("lemma", "form")}
     words = {name: each.where(each != "", triples[name]) for name, each in stripped.items()}
-    rows = triples.assign(**words, tags=tags).reindex(columns=COLUMNS, fill_value="")
-    return rows.reset_index(drop=True)
+    absent = {name: "" for name in ("language", "family") if name not in triples}
+    return triples.assign(**words, **absent, tags=tags)[COLUMNS].reset_index(drop=True)
 
 
 def lacks_form(triples: pd.DataFrame) -> pd.Series:

@@ -38,7 +38,15 @@ def open_encoder(name: PathLike, device: torch.device) -> tuple[Any, Any]:
                 # Fused attention gains nothing on sentences, and a stored config could name code to fetch.
                 attn_implementation="eager",
             )
-    except (OSError, ValueError, KeyError, RuntimeError, UnpicklingError, SafetensorError) as error:
+    except (
+        ImportError,
+        OSError,
+        ValueError,
+        KeyError,
+        RuntimeError,
+        UnpicklingError,
+        SafetensorError,
+    ) as error:
         reason = str(error).strip().partition("\n")[0]
         advice = (
             "" if Path(name).exists() else " Give a Hugging Face name that can be downloaded, or a folder."
