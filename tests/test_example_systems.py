@@ -48,7 +48,7 @@ def test_a_tiny_byt5_learns_its_rows_by_heart(run_example, tmp_path):
     transformers = pytest.importorskip("transformers")
     transformers.set_seed(0)
     sizes = {"d_model": 64, "d_kv": 16, "d_ff": 64, "num_layers": 1, "num_heads": 4}
-    config = transformers.T5Config(vocab_size=384, dropout_rate=0, decoder_start_token_id=0, **sizes)
+    config = transformers.T5Config(vocab_size=384, dropout_rate=0.0, decoder_start_token_id=0, **sizes)
     transformers.T5ForConditionalGeneration(config).save_pretrained(tmp_path / "tiny")
     transformers.ByT5Tokenizer().save_pretrained(tmp_path / "tiny")
     changes = {'"google/byt5-base"': f"'{tmp_path / 'tiny'}'", "3000": "100", "= 32": "= 8", "3e-4": "1e-2"}
