@@ -46,13 +46,19 @@ class Norm(nn.Module):
         return torch.addcmul(self.bias, normed, self.gain).view_as(x)
 
 
+def _normal(shape: tuple[int, ...], std: float) -> Tensor:
+    """Without a draw on the meta device, where arithmetic would import torch's compiler for over a second."""
+    empty = torch.empty(shape)
+    return empty if empty.is_meta else torch.randn(shape) * std
+
+
 class Embeddings(nn.Module):
     """Several tables whose vectors are summed. Number 0 stands for nothing in each."""
 
     def __init__(self, members: int, width: int, **tables: tuple[int, float]):
         super().__init__()
         self.tables = nn.ParameterDict(
-            {name: torch.randn(members, size, width) * std for name, (size, std) in tables.items()}
+            {name: _normal((members, size, width), std) for name, (size, std) in tables.items()}
         )
 
     def forward(self, **numbers: Tensor) -> Tensor:
