@@ -109,3 +109,11 @@ def toy_model(toy, tiny, tmp_path_factory):
         toy / "aaa.train", toy / "aaa.dev", out=folder, settings=tiny | {"steps": 300}, device="cpu"
     )
     return folder
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Some tests log file names that are not UTF-8, which xdist cannot send between its processes."""
+    report = yield
+    report.sections = [(name, text.encode(errors="replace").decode()) for name, text in report.sections]
+    return report
