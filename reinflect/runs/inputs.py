@@ -14,7 +14,7 @@ from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.preparation.prepare import prepare
 from reinflect.corpus.tables.reader import Reading, read_table
 from reinflect.corpus.tasks.layouts import Dataset, survey
-from reinflect.corpus.tasks.phases import given_phases
+from reinflect.corpus.tasks.phases import given_phases, placement_of
 from reinflect.errors import ReinflectError
 from reinflect.files import sha256
 from reinflect.runs.data_folder import Copy, DataFolder, Tables
@@ -125,7 +125,7 @@ class _Maker:
 
     def family(self, dataset: Dataset) -> str:
         """From the user's file, else from the task's folders, else as the shared tasks have it."""
-        place = self._placed.get(dataset.name) or self._placed.get(dataset.language)
+        place = placement_of(dataset, self._placed)
         listed = place.family if place else None
         return (listed or dataset.family if self._spec.phases else dataset.family or listed) or ""
 

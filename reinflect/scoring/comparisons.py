@@ -1,6 +1,7 @@
 """Which differences between systems are real: per language, on average, and as SIGMORPHON 2020 ranked."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,8 @@ RANKING_LEVEL = 0.005
 # Past this many distinct rows of outcomes, resampling is slow, and its result is as good as normal.
 _MOST_DISTINCT_OUTCOMES = 256
 _MOST_RESAMPLED_PAIRS = 200
+# Where two systems differ on no more items than this, the bootstrap's p is too low.
+FEW_ITEMS = 30
 _TESTS = ["a", "b", "difference", "low", "high", "p", "p_holm", "low_holm", "high_holm"]
 
 
@@ -52,7 +55,9 @@ def _outcomes(judged: Judged, systems: Sequence[Sequence[str]]) -> Floats:
     )
 
 
-def deviations(pool: Pool, systems: Sequence[Sequence[str]], weights: Mapping[str, float]) -> Floats:
+def deviations(
+    pool: Pool, systems: Sequence[Sequence[str]], weights: Mapping[str, float], from_mean: bool = True
+) -> Floats:
     """Systems x the pool's items: by how many points each item moves a weighted sum of accuracies.
 
     Resampling items is resampling these. An item that several data sets share has the sum of its moves.
@@ -61,7 +66,8 @@ def deviations(pool: Pool, systems: Sequence[Sequence[str]], weights: Mapping[st
     for judged, positions in zip(pool.datasets, pool.positions, strict=True):
         if judged.name in weights:
             outcomes = _outcomes(judged, systems)
-            outcomes -= outcomes.mean(axis=1, keepdims=True)
+            if from_mean:
+                outcomes -= outcomes.mean(axis=1, keepdims=True)
             moves[:, positions] += outcomes * (100 * weights[judged.name] / len(positions))
     return moves
 
@@ -107,12 +113,36 @@ def _differences(
             kept.append(moves.round(12))  # so that rounding cannot tell equal outcomes apart
             distinct += len(pd.unique((mixer @ kept[-1]).round(12)))
     spread = np.sqrt(np.maximum(0, covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]))
-    if distinct > _MOST_DISTINCT_OUTCOMES or len(a) > _MOST_RESAMPLED_PAIRS:
-        return Differences(observed[a] - observed[b], spread)
-    samples = observed + sum(
-        bootstrap_sums(moves.T, SAMPLES, seed * len(pools) + position) for position, moves in enumerate(kept)
-    )
-    return Differences(observed[a] - observed[b], spread, samples[:, a] - samples[:, b])
+    resampled = np.full(len(a), distinct <= _MOST_DISTINCT_OUTCOMES and len(a) <= _MOST_RESAMPLED_PAIRS)
+    correction = np.zeros(len(a))
+    for pair, gaps in _few_gaps(pools, systems, weights).items():
+        # If the two are equally good, each gap is as likely to have the other sign, as in McNemar's test.
+        resampled[pair], spread[pair] = False, np.linalg.norm(gaps)
+        correction[pair] = np.average(gaps, weights=gaps**2) if len(gaps) else 0
+    samples = np.tile(observed, (SAMPLES, 1))
+    if resampled.any():
+        for position, moves in enumerate(kept):
+            samples += bootstrap_sums(moves.T, SAMPLES, seed * len(pools) + position)
+    differences = samples[:, a[resampled]] - samples[:, b[resampled]]
+    return Differences(observed[a] - observed[b], spread, correction, resampled, differences)
+
+
+def _few_gaps(
+    pools: Sequence[Pool], systems: Sequence[Sequence[str]], weights: Mapping[str, float]
+) -> dict[int, Floats]:
+    """For the pairs of systems that differ on few items: by how many points each of those sets them apart."""
+    pairs = list(combinations(range(len(systems)), 2))
+    few = dict.fromkeys(range(len(pairs)), np.zeros(0))
+    for pool in pools:
+        points = deviations(pool, systems, weights, from_mean=False)
+        for pair in list(few):
+            gaps = np.abs(points[pairs[pair][0]] - points[pairs[pair][1]])
+            few[pair] = np.append(few[pair], gaps[gaps > 1e-12])
+            if len(few[pair]) > FEW_ITEMS:
+                del few[pair]
+        if not few:
+            break
+    return few
 
 
 def leader_tests(board: pd.DataFrame, tests: pd.DataFrame, method: str) -> pd.DataFrame:

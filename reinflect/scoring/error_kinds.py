@@ -151,13 +151,15 @@ def _wrong_cell(m: Mistake) -> str | None:
     return _attested(m, own_rows[0] if own_rows else m.row_anywhere)
 
 
+def _ends_as_the_cell_does(m: Mistake) -> bool:
+    """Then what looks uninflected, or cut short, may be a stem with the usual ending."""
+    return m.training is not None and m.prediction[-1:] == m.training.usual_last_letter(m.bundle_code)
+
+
 def _lemma_copied(m: Mistake) -> str | None:
-    if m.prediction != m.lemma:
-        return None
-    # A lemma that ends as this cell's forms do may have been taken for a stem with the usual ending.
-    if m.training and m.lemma[-1:] == m.training.usual_last_letter(m.bundle_code):
-        return None
-    return "the prediction is the lemma"
+    return (
+        "the prediction is the lemma" if m.prediction == m.lemma and not _ends_as_the_cell_does(m) else None
+    )
 
 
 def _bare(word: str) -> str:
@@ -170,7 +172,9 @@ def _diacritic_only(m: Mistake) -> str | None:
 
 
 def _cut_short(m: Mistake) -> str | None:
-    return f"it stops before '{m.gold[len(m.prediction) :]}'" if m.gold.startswith(m.prediction) else None
+    if m.gold.startswith(m.prediction) and not _ends_as_the_cell_does(m):
+        return f"it stops before '{m.gold[len(m.prediction) :]}'"
+    return None
 
 
 def _alternation(m: Mistake) -> str | None:
@@ -195,8 +199,18 @@ def _loses_what_train_loses(m: Mistake) -> bool:
         return False
     before, after = Prefix.similarity(m.lemma, m.prediction), Postfix.similarity(m.lemma, m.prediction)
     if before >= after:
-        return 0 < before < len(m.lemma) and m.lemma[before:] in m.training.lost_endings
-    return after < len(m.lemma) and m.lemma[:-after] in m.training.lost_beginnings
+        ending, letters = m.lemma[before:], m.prediction[before : before + 2]
+        return bool(before and ending) and m.training.replaces_ending(ending, letters)
+    beginning, letters = m.lemma[:-after], m.prediction[:-after][-2:]
+    return bool(beginning) and m.training.replaces_beginning(beginning, letters)
+
+
+def _alternates_first(m: Mistake, before: int) -> bool:
+    """It leaves gold by two letters that alternate in train, and goes on as gold does."""
+    right, given = m.gold[before : before + 2], m.prediction[before : before + 2]
+    if not m.training or len(right) < 2 or right[1:] != given[1:]:
+        return False
+    return frozenset((right[0], given[0])) in m.training.alternations
 
 
 _aligned = lru_cache(maxsize=4096)(align)  # several systems fail on one item
@@ -213,19 +227,21 @@ def _stem_changed(m: Mistake) -> str | None:
         # A stem's edge often belongs to the affix, so it counts only if nothing else went wrong.
         core = stem[at > 0 : length - (at + length < len(m.gold))]
         if core not in m.prediction or (at <= before and len(m.gold) - after <= at + length):
-            if _loses_what_train_loses(m):
+            if _loses_what_train_loses(m) or _alternates_first(m, before):
                 return None
             return f"gold keeps the lemma's '{stem}', and the prediction does not"
     return None
 
 
 def _unattested_sequence(m: Mistake) -> str | None:
-    if m.training:
-        word, known = f" {m.prediction} ", f" {m.gold} {m.lemma} "
-        for start in range(len(word) - 1):
-            pair = word[start : start + 2]
-            if pair not in m.training.letter_pairs and pair not in known:
-                return f"no form in train has '{pair.replace(' ', '#')}'"
+    if not m.training:
+        return None
+    word, known = f" {m.prediction} ", f" {m.gold} {m.lemma} "
+    pairs = (word[start : start + 2] for start in range(len(word) - 1))
+    new = [pair for pair in pairs if pair not in m.training.letter_pairs and pair not in known]
+    # One pair with a rare letter may be absent by chance.
+    if len(new) > 1 or (new and m.training.would_meet(new[0])):
+        return f"no form in train has '{new[0].replace(' ', '#')}'"
     return None
 
 

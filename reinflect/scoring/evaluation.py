@@ -98,7 +98,7 @@ def evaluate(
         judged=tuple(judged),
         systems=scored,
         rule=rule,
-        placements=place_languages(whole, {one.name: len(one.items) for one in judged}, assignment),
+        placements=place_languages(whole, {one.name for one in judged}, assignment),
         split=split,
         task=task.name if task else None,
         average=task.average if task and len({one.condition for one in judged}) == 1 else "macro",

@@ -9,20 +9,17 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
-CONFIDENCE = 0.95
+Z = NormalDist().inv_cdf(0.975)  # of a 95% interval
 SAMPLES = 10_000
 _TIE = 1e-7  # a difference this small is rounding
 
 
-def wilson_interval(
-    correct: ArrayLike, n: ArrayLike, confidence: float = CONFIDENCE
-) -> tuple[Floats, Floats]:
+def wilson_interval(correct: ArrayLike, n: ArrayLike) -> tuple[Floats, Floats]:
     """Low and high ends of Wilson's score interval, as percentages; NaN where n is 0."""
     hits, total = np.asarray(correct, dtype=float), np.asarray(n, dtype=float)
     total = np.where(total > 0, total, np.nan)
-    z = NormalDist().inv_cdf((1 + confidence) / 2)
-    centre = (hits + z * z / 2) / (total + z * z)
-    half = z * np.sqrt(hits * (total - hits) / total + z * z / 4) / (total + z * z)
+    centre = (hits + Z**2 / 2) / (total + Z**2)
+    half = Z * np.sqrt(hits * (total - hits) / total + Z**2 / 4) / (total + Z**2)
     # Rounding must not push an end past the estimate when that is 0 or 100.
     share = hits / total
     return 100 * np.clip(centre - half, 0, share), 100 * np.clip(centre + half, share, 1)
@@ -66,33 +63,39 @@ def holm_levels(p_values: ArrayLike, level: float) -> Floats:
 class Differences:
     """Several differences, whose p-values and intervals come from one distribution and so always agree.
 
-    That is the bootstrap's, if there are `samples` (along the first axis), and else its normal limit.
+    That is the bootstrap's for those that are `resampled`, and a normal one for the others.
     """
 
     observed: Floats
     spread: Floats  # standard errors
-    samples: Floats | None = None
+    correction: Floats  # for continuity
+    resampled: NDArray[np.bool_]
+    samples: Floats  # samples x the resampled differences
 
     def p(self) -> Floats:
-        if self.samples is not None:
-            return bootstrap_p(self.samples)
-        z = np.where(np.abs(self.observed) > _TIE, np.abs(self.observed) / np.maximum(self.spread, _TIE), 0)
-        return np.vectorize(math.erfc)(z / math.sqrt(2))
+        beyond = np.abs(self.observed) - self.correction
+        p = _normal_p(np.where(beyond > _TIE, beyond, 0) / np.maximum(self.spread, _TIE))
+        p[self.resampled] = bootstrap_p(self.samples)
+        return p
 
     def interval(self, levels: Floats) -> tuple[Floats, Floats]:
         """For each difference, the interval that excludes 0 just where its p is under its level."""
-        if self.samples is None:
-            half = -np.vectorize(NormalDist().inv_cdf)(levels / 2) * self.spread
-            return self.observed - half, self.observed + half
-        ordered, columns = np.sort(self.samples, axis=0), np.arange(len(levels))
-        ordered[np.abs(ordered) <= _TIE] = 0
-        outside = np.maximum(0, np.ceil(levels * (len(ordered) + 1) / 2).astype(int) - 2)
-        return ordered[outside, columns], ordered[-1 - outside, columns]
+        half = self.correction - np.vectorize(NormalDist().inv_cdf)(levels / 2) * self.spread
+        low, high = np.maximum(self.observed - half, -100), np.minimum(self.observed + half, 100)
+        ordered = np.sort(np.where(np.abs(self.samples) > _TIE, self.samples, 0), axis=0)
+        outside = np.maximum(0, np.ceil(levels[self.resampled] * (len(ordered) + 1) / 2).astype(int) - 2)
+        columns = np.arange(len(outside))
+        low[self.resampled], high[self.resampled] = ordered[outside, columns], ordered[-1 - outside, columns]
+        return low, high
 
 
-def percentile_interval(resampled: ArrayLike, confidence: float = CONFIDENCE) -> tuple[Floats, Floats]:
-    """The central interval of a statistic's bootstrap samples, which lie along the first axis."""
-    low, high = np.quantile(np.asarray(resampled), [(1 - confidence) / 2, (1 + confidence) / 2], axis=0)
+def _normal_p(z: Floats) -> Floats:
+    return np.vectorize(math.erfc, otypes=[float])(z / math.sqrt(2))
+
+
+def percentile_interval(resampled: ArrayLike) -> tuple[Floats, Floats]:
+    """The central 95% of a statistic's bootstrap samples, which lie along the first axis."""
+    low, high = np.quantile(np.asarray(resampled), [0.025, 0.975], axis=0)
     return low, high
 
 
@@ -106,7 +109,7 @@ def bootstrap_p(differences: ArrayLike) -> Floats:
     rarer_side = np.minimum((resampled <= _TIE).sum(axis=0), (resampled >= -_TIE).sum(axis=0))
     p = np.minimum(1.0, 2 * (rarer_side + 1) / (len(resampled) + 1))
     spread = resampled.std(axis=0)
-    tail = np.vectorize(math.erfc)(np.abs(resampled.mean(axis=0)) / np.maximum(spread, _TIE) / math.sqrt(2))
+    tail = _normal_p(np.abs(resampled.mean(axis=0)) / np.maximum(spread, _TIE))
     return np.where((rarer_side == 0) & (spread > _TIE), np.minimum(p, tail), p)
 
 

@@ -5,6 +5,7 @@ import pytest
 from reinflect.corpus.tasks.layouts import Dataset
 from reinflect.corpus.tasks.phases import given_phases, place_languages, read_phases
 from reinflect.errors import ReinflectError
+from reinflect.scoring.evaluation import evaluate
 
 
 def test_the_2021_assignment_has_three_generalization_languages_all_with_relatives():
@@ -32,6 +33,17 @@ def test_each_task_has_its_phases_with_names_and_families(name, development, gen
         "generalization": generalization,
     }
     assert all(at.name and at.family for at in placements)
+
+
+def test_in_2019_a_pair_was_held_back_and_not_its_language(write, tmp_path):
+    phases = Counter(at.phase for name, at in given_phases("2019").items() if "--" in name)
+    assert phases == {"development": 88, "generalization": 12}
+    for source, forms in {"turkish": ("as", "bs"), "persian": ("as", "b")}.items():
+        for name in (f"{source}-train-high", "azeri-train-low", "azeri-dev", "azeri-test"):
+            write(f"task1/{source}--azeri/{name}", "a|as|N;PL", "b|bs|N;PL")
+        write(f"mine/{source}--azeri.txt", *forms)
+    gaps = evaluate(tmp_path / "task1", tmp_path / "mine").gaps
+    assert gaps.iloc[0][["first", "second", "gap"]].tolist() == ["development", "generalization", 50]
 
 
 def test_a_tasks_phases_apply_only_to_its_own_files(write):

@@ -40,6 +40,30 @@ def test_each_kind_is_found_with_its_evidence(write, kind, gold, prediction, evi
     assert evidence in error.evidence
 
 
+@pytest.mark.parametrize(
+    ("train", "gold", "prediction", "expected"),
+    [
+        (["tarry|taries|V;PRS"], "marry|marry|V;PST", "marie", "allomorphy"),
+        (["tarry|tarus|V;PRS"], "marry|marry|V;PST", "marie", "silly"),
+        ([], "begin|beginning|V.PTCP;PRS", "beganing", "allomorphy"),  # i and a alternate
+        ([], "begin|beginning|V.PTCP;PRS", "begoning", "silly"),
+        (
+            [f"{word}|{word}s|N;DU" for word in ("cat", "dog", "pen")],
+            "bus|busesi|N;DU",
+            "buses",
+            "allomorphy",
+        ),
+        ([], "bus|busesi|N;DU", "buses", "silly"),
+        ([], "buzz|buzzes|N;PL", "buzzang", "allomorphy"),  # z is too rare for `za` to be missed
+        ([f"na{at}|nanananana|N;DU" for at in range(9)], "can|cans|N;PL", "canaa", "silly"),
+    ],
+)
+def test_what_train_gives_a_reason_for_is_not_silly(write, train, gold, prediction, expected):
+    files = write("eng.gold", gold, "dog|dogs|N;PL"), write("out", prediction, "dogs")
+    errors = evaluate(*files, train=write("eng.train", *TRAIN, *train)).errors
+    assert errors["error_class"].tolist() == [expected]
+
+
 def test_every_kind_has_a_case():
     assert {case[0] for case in CASES} | {"consensus"} == {kind.name for kind in KINDS}
 

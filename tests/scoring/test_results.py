@@ -73,6 +73,16 @@ def test_the_macro_test_agrees_with_resampling_items_and_gives_1_for_twins(score
     assert tests.loc["a", "twin"].tolist() == pytest.approx([0, 0, 0, 1, 1, 0, 0], abs=1e-9)
 
 
+@pytest.mark.parametrize("ahead", [2, 3, 4, 5])
+def test_on_ten_items_the_macro_test_is_close_to_the_exact_one(scored, ahead):
+    systems = {"a": {"aa": range(ahead), "bb": range(2)}, "b": {"aa": (), "bb": ()}}
+    test = scored({"aa": 5, "bb": 5}, systems).macro_comparisons.iloc[0]
+    exact = stats.binomtest(0, ahead + 2).pvalue
+    assert exact <= test.p <= exact + 0.012
+    assert (test.low > 0) == (exact < 0.05)
+    assert test.high <= 100
+
+
 def test_systems_not_significantly_worse_share_a_rank_and_firsts_order_them(scored):
     systems = {
         "steady": {"aa": range(180), "bb": range(150), "cc": range(150)},

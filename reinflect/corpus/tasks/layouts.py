@@ -55,6 +55,11 @@ class Dataset:
     original: "Dataset | None" = None  # the user's files, where these are a run's copies
 
     @property
+    def pair(self) -> str:
+        """SOURCE--CODE if it learns from another language, and else its language."""
+        return f"{self.transfer_language}--{self.language}" if self.transfer_language else self.language
+
+    @property
     def files(self) -> tuple[Path, ...]:
         return (*filter(None, (self.train, self.dev, self.gold, self.covered)), *self.raw)
 

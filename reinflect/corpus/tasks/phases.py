@@ -73,14 +73,14 @@ def _with_relatives(placements: Mapping[str, Placement]) -> dict[str, Placement]
 
 
 def task_placements(task: Task) -> dict[str, Placement]:
-    """Of each language of a task."""
+    """Of each language of a task, and of each pair. A pair has a phase, and its language then has none."""
     known, placements = {row["language"]: row for row in read_facts("languages")}, {}
     for part in languages_of(task).values():
-        held_back = part.language in (task.surprise or ()) or "surprise" in part.folder.lower()
-        phase = None if task.surprise is None else GENERALIZATION if held_back else DEVELOPMENT
+        held_back = part.name in task.surprise or "surprise" in part.folder.lower()
         facts = known[part.language]
         family = part.folder.rpartition("/")[2].title() if task.family_folders else facts["family"]
-        placements[part.language] = Placement(phase, family, facts["name"])
+        placements[part.language] = Placement(None, family, facts["name"])
+        placements[part.name] = Placement(GENERALIZATION if held_back else DEVELOPMENT, family, facts["name"])
     return _with_relatives(placements)
 
 
@@ -93,6 +93,10 @@ def given_phases(phases: PathLike | None, encoding: str = "utf-8") -> dict[str, 
     return read_phases(phases, encoding)
 
 
+def placement_of(dataset: Dataset, placements: Mapping[str, Placement]) -> Placement | None:
+    return placements.get(dataset.name) or placements.get(dataset.pair) or placements.get(dataset.language)
+
+
 def place_languages(
     datasets: Sequence[Dataset], scored: Collection[str], given: Mapping[str, Placement] | None
 ) -> dict[str, Placement]:
@@ -100,18 +104,18 @@ def place_languages(
 
     `datasets` is the whole task, because a relative in development need not itself be scored.
     """
-    language = {dataset.name: dataset.language for dataset in datasets}
+    chosen = [dataset for dataset in datasets if dataset.name in scored]
     if given is not None:
-        found = {name: given.get(name) or given.get(language[name]) for name in scored}
+        found = {dataset.name: placement_of(dataset, given) for dataset in chosen}
         if absent := [name for name, placement in found.items() if placement is None]:
             log.warning("the phases file does not list %s: no phase or family counts them", ", ".join(absent))
         return {name: placement or Placement() for name, placement in found.items()}
     # Turkish was held back in one task and not in the next, so a code alone does not tell the phase.
     if task := task_of(datasets):
         known = task_placements(task)
-        return {name: known.get(language[name], Placement()) for name in scored}
+        return {dataset.name: known.get(dataset.pair, Placement()) for dataset in chosen}
     known = given_phases(None)
-    if not all(code in known for code in language.values()):  # then the codes may mean something else
+    if not all(dataset.language in known for dataset in datasets):  # then the codes may mean something else
         known = {}
     placements = {}
     for dataset in datasets:

@@ -27,9 +27,7 @@ def task_of(datasets: Sequence[Dataset]) -> Task | None:
 
 def part_of(task: Task, dataset: Dataset) -> Part | None:
     """The task's language, or pair, that a data set is named after."""
-    given = _given(dataset)
-    source = f"{given.transfer_language}--" if given.transfer_language else ""
-    return sources.languages_of(task).get(source + given.language)
+    return sources.languages_of(task).get(dataset.pair)
 
 
 def _given(dataset: Dataset) -> Dataset:

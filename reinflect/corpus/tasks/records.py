@@ -28,8 +28,8 @@ class Task:
     predictions: Mapping[str, str] = field(default_factory=dict, hash=False)  # folders, by entrant
     prediction_files: tuple[str, ...] = ()  # a language's files in such a folder
     references: tuple[str, ...] = ()  # entrants whose agreement against gold makes it suspect
-    # The languages that were held back at first, besides those in a folder that says so. None if unknown.
-    surprise: tuple[str, ...] | None = ()
+    # The languages or pairs that were held back at first, besides those in a folder that says so.
+    surprise: tuple[str, ...] = ()
     family_folders: bool = False  # a language's folder is named after its family
     default_families: bool = False  # its families serve for data that belongs to no task
 
@@ -38,6 +38,11 @@ class Task:
         if entrant:
             return tuple(f"{self.predictions[entrant]}/{name}" for name in self.prediction_files)
         return (self.dev, self.gold, *self.other_files)
+
+    def dataset_name(self, language: str, condition: str) -> str:
+        """tur_small, or welsh-low: joined as in the name of that condition's training file."""
+        joint = "_" if any(f"_{condition}" in name for name in self.other_files) else "-"
+        return f"{language}{joint}{condition}"
 
     @property
     def credit(self) -> str:
@@ -51,6 +56,12 @@ _SIZED_TRAINING = tuple(f"{{folder}}/{{code}}-train-{size}" for size in _SIZES)
 _SURPRISE_2017 = (
     *("basque", "bengali", "estonian", "haida", "irish", "khaling"),
     *("kurmanji", "latin", "lithuanian", "norwegian-bokmal", "romanian", "sorani"),
+)
+# As an entrant's scripts list them (github.com/deep-spin/SIGMORPHON2019).
+_SURPRISE_2019 = (
+    *("danish--yiddish", "dutch--yiddish", "german--yiddish", "greek--bengali", "zulu--swahili"),
+    *("estonian--karelian", "finnish--karelian", "hungarian--karelian", "persian--azeri", "persian--pashto"),
+    *("german--middle-high-german", "german--middle-low-german"),
 )
 
 _RECORDS = (
@@ -103,7 +114,7 @@ _RECORDS = (
             "{folder}/{source}-train-high",
             "{folder}/{code}-test-covered",
         ),
-        surprise=None,
+        surprise=_SURPRISE_2019,
     ),
     Task(
         name="2020",

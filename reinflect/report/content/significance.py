@@ -19,7 +19,7 @@ from reinflect.report.content.cells import (
 from reinflect.report.content.leaderboards import measure, scopes
 from reinflect.report.document import records
 from reinflect.report.tables import Cell, Figure, Table
-from reinflect.scoring.comparisons import SIGNIFICANT
+from reinflect.scoring.comparisons import FEW_ITEMS, SIGNIFICANT
 from reinflect.scoring.results import Evaluation
 from reinflect.scoring.statistics import SAMPLES
 
@@ -79,8 +79,9 @@ def significance(evaluation: Evaluation, most_pairs: int = _MOST_PAIRS) -> Itera
                 f"Differences in {measure(scope)} on {where}",
                 ["A", "B", "A - B", "95% interval", "p", "Wins", "Losses"],
                 rows,
-                f"Paired bootstrap of test items, {SAMPLES:,} samples. Both p and the interval have Holm's "
-                f"correction. Wins and losses count the {unit(scope)}s where A differs significantly "
+                f"Paired bootstrap of test items, {SAMPLES:,} samples; a permutation test where at most "
+                f"{FEW_ITEMS} items differ. Both p and the interval have Holm's correction. Wins and losses "
+                f"count the {unit(scope)}s where A differs significantly "
                 f"(exact McNemar, Holm, p < {SIGNIFICANT}).{cut}",
             )
 

@@ -108,11 +108,9 @@ def _with_condition(datasets: list[Dataset], condition: str) -> list[Dataset]:
         # Answers without their training files serve any condition of a task.
         for task in TASKS.values():
             if condition in task.conditions:
-                joint = next(name for name in task.other_files if condition in name).partition(condition)[0][
-                    -1
-                ]
                 return [
-                    replace(d, name=f"{d.language}{joint}{condition}", condition=condition) for d in datasets
+                    replace(d, name=task.dataset_name(d.language, condition), condition=condition)
+                    for d in datasets
                 ]
         raise ReinflectError("gold has no training sizes to choose from; leave out `condition`")
     if condition not in known:

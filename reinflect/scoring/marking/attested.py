@@ -17,7 +17,7 @@ from reinflect.scoring.marking.rules import Integers, Keys, Rule
 
 _ROWS_FOR_ALTERNATIONS = 4000
 _LEMMAS_FOR_AN_ALTERNATION = 3
-_LEMMAS_FOR_A_LOST_PART = 2
+_MEETINGS_BY_CHANCE = 5
 
 
 class Attested:
@@ -35,12 +35,15 @@ class Attested:
     def rows_with_form(self, lemma_code: int, form: str) -> Sequence[int]:
         if lemma_code < 0:
             return ()
-        order, starts = self._by_lemma
         if lemma_code not in self._paradigms:
-            rows = order[starts[lemma_code] : starts[lemma_code + 1]].tolist()
+            rows = self._rows_of(lemma_code)
             self._paradigms[lemma_code] = rows, set(map(self.forms.__getitem__, rows))
         rows, forms = self._paradigms[lemma_code]
         return [row for row in rows if self.forms[row] == form] if form in forms else ()
+
+    def _rows_of(self, lemma_code: int) -> list[int]:
+        order, starts = self._by_lemma
+        return order[starts[lemma_code] : starts[lemma_code + 1]].tolist()
 
     def cite(self, row: int) -> str:
         lines, tags = self._places
@@ -66,21 +69,48 @@ class Attested:
         return frozenset(chr(pair >> 32) + chr(pair & 0xFFFFFFFF) for pair in packed.tolist())
 
     @cached_property
-    def lost_endings(self) -> frozenset[str]:
-        """The ends of lemmas that forms replace, such as `yer` for essayer, essaie."""
-        kept = cpdist(self.lemmas, self.forms, scorer=Prefix.similarity, dtype=np.int64)
-        return self._in_several_lemmas(kept, lambda lemma, length: lemma[length:])
+    def _letter_counts(self) -> Integers:
+        return np.bincount(code_points(" ".join(self.forms)))
+
+    def would_meet(self, pair: str) -> bool:
+        """Whether two letters are so common that, if the language let them meet, some form would show it."""
+        counts = self._letter_counts
+        first, second = (int(counts[point]) if point < len(counts) else 0 for point in map(ord, pair))
+        return first * second >= _MEETINGS_BY_CHANCE * counts.sum()
+
+    def replaces_ending(self, ending: str, letters: str) -> bool:
+        """Whether several lemmas lose this ending, or one has these letters instead, as essayer, essaie."""
+        lemmas = self._losing_endings.get(ending, [])
+        return len(lemmas) > 1 or any(
+            self.forms[row].startswith(self.lemmas[row].removesuffix(ending) + letters)
+            for lemma in lemmas
+            for row in self._rows_of(lemma)
+        )
+
+    def replaces_beginning(self, beginning: str, letters: str) -> bool:
+        lemmas = self._losing_beginnings.get(beginning, [])
+        return len(lemmas) > 1 or any(
+            self.forms[row].endswith(letters + self.lemmas[row].removeprefix(beginning))
+            for lemma in lemmas
+            for row in self._rows_of(lemma)
+        )
 
     @cached_property
-    def lost_beginnings(self) -> frozenset[str]:
-        kept = cpdist(self.lemmas, self.forms, scorer=Postfix.similarity, dtype=np.int64)
-        return self._in_several_lemmas(kept, lambda lemma, length: lemma[:-length])
+    def _losing_endings(self) -> dict[str, list[int]]:
+        return self._losing(Prefix.similarity, lambda lemma, kept: lemma[kept:])
 
-    def _in_several_lemmas(self, kept: Integers, rest: Callable[[str, int], str]) -> frozenset[str]:
+    @cached_property
+    def _losing_beginnings(self) -> dict[str, list[int]]:
+        return self._losing(Postfix.similarity, lambda lemma, kept: lemma[:-kept])
+
+    def _losing(self, shared: Callable[..., int], rest: Callable[[str, int], str]) -> dict[str, list[int]]:
+        """For each part of a lemma that some form does not keep, the codes of those lemmas."""
+        kept = cpdist(self.lemmas, self.forms, scorer=shared, dtype=np.int64)
         lemmas, width = self.keys.lemmas.to_pylist(), int(kept.max()) + 1
-        cuts = pd.unique((self.keys.lemma_codes * width + kept)[kept > 0]).tolist()
-        counts = Counter(rest(lemmas[cut // width], cut % width) for cut in cuts)
-        return frozenset(part for part, count in counts.items() if count >= _LEMMAS_FOR_A_LOST_PART)
+        losing = defaultdict(list)
+        for cut in pd.unique((self.keys.lemma_codes * width + kept)[kept > 0]).tolist():
+            losing[rest(lemmas[cut // width], cut % width)].append(cut // width)
+        return losing
 
     def usual_last_letter(self, bundle_code: int) -> str | None:
         """The letter that most forms of a bundle end in, if there is one."""

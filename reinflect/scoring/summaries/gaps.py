@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, pairwise
-from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ import pandas as pd
 from reinflect.scoring.averages import add_distances, over_languages
 from reinflect.scoring.comparisons import deviations
 from reinflect.scoring.slices import SLICES
-from reinflect.scoring.statistics import CONFIDENCE
+from reinflect.scoring.statistics import Z
 from reinflect.scoring.summaries.experiments import conditions_by_size
 from reinflect.scoring.summaries.pools import Pool
 
@@ -92,6 +91,6 @@ def _condition_gap(
             weights |= dict(zip(both[f"language_{side}"], sign * sizes / sizes.sum(), strict=True))
             difference += sign * np.average(both[f"accuracy_{side}"], weights=sizes)
         variance = sum(np.square(deviations(pool, [seeds], weights)).sum() for pool in pools)
-        half = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * np.sqrt(variance)
+        half = Z * np.sqrt(variance)
         gap |= dict(zip(names, (difference, difference - half, difference + half), strict=True))
     yield gap
