@@ -69,6 +69,11 @@ def read_text(path: PathLike, encoding: str = "utf-8") -> str:
     return decode(read_bytes(path), path, encoding)
 
 
+def numbered_lines(text: str) -> list[tuple[int, str]]:
+    """Not `splitlines`: a word may hold U+2028 or a form feed."""
+    return list(enumerate(re.split("\r\n|\r|\n", text), 1))
+
+
 def read_versioned_json(path: Path, what: str, version: int) -> dict[str, Any]:
     """A stored JSON object whose `format_version` this release can open."""
     try:

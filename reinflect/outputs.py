@@ -62,7 +62,7 @@ class OutputFolder:
         Other writers wait until the block ends, so it may read a file of the folder and write it anew.
         """
         self.check()
-        with _locked(Path(self.path)):
+        with locked(Path(self.path), _LOCK, RECORD):
             scratch = Path(self.path, _SCRATCH)
             shutil.rmtree(scratch, ignore_errors=True)  # a killed writer's
             scratch.mkdir()
@@ -162,22 +162,22 @@ def _not_ours(path: Path) -> ReinflectError:
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Make the folder, and keep other writers out. A failed first write leaves no folder behind."""
+def locked(folder: Path, lock: str, record: str, timeout: float = -1) -> Iterator[None]:
+    """Make the folder, and keep other writers out. If it has no `record` in the end, what was made goes."""
     from filelock import FileLock
 
     made = [each for each in (folder, *folder.parents) if not each.exists()]
     while True:
         folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / _LOCK):
-            if not (folder / _LOCK).exists():
+        with FileLock(folder / lock, timeout):
+            if not (folder / lock).exists():
                 continue  # the writer before us failed, and took it away
             try:
                 yield
             finally:
-                if not (folder / RECORD).exists():
+                if not (folder / record).exists():
                     with suppress(OSError):
-                        (folder / _LOCK).unlink()
+                        (folder / lock).unlink()
                         for each in made:
                             each.rmdir()
             return

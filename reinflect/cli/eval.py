@@ -5,7 +5,7 @@ import os
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -35,11 +35,6 @@ class Outcome(StrEnum):
 class ChartFormat(StrEnum):
     pdf = "pdf"
     svg = "svg"
-
-
-class Split(StrEnum):
-    test = "test"
-    dev = "dev"
 
 
 # Scoring makes millions of objects and hardly any cycles, so collecting at the usual rate only costs time.
@@ -89,7 +84,9 @@ def evaluate(
         list[ChartFormat] | None, typer.Option(help="Also save the charts under --out.")
     ] = None,
     languages: Languages = None,
-    split: Annotated[Split, typer.Option(help="Which files of a task's folder are gold.")] = Split.test,
+    split: Annotated[
+        Literal["test", "dev"], typer.Option(help="Which files of a task's folder are gold.")
+    ] = "test",
     reference: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="The hardest items are those that all these systems fail."),
@@ -143,7 +140,7 @@ def evaluate(
             segments=segments,
             languages=languages,
             condition=condition,
-            split=split.value,
+            split=split,
             published=published,
             references=reference or (),
             phases=phases,
@@ -154,14 +151,10 @@ def evaluate(
     except RatedForms:
         if not gold.is_file():
             raise
-        unused: dict[str, object] = {
-            "--train": train,
-            "--exact": exact,
-            "--published": published,
-            "--compare": compare,
-        }
-        unused |= {"--table": table, "--charts": charts, "--labels": labels, "--reference": reference}
-        if given := [flag for flag, value in (unused | {"--phases": phases}).items() if value]:
+        unused: dict[str, object] = {"--train": train, "--exact": exact, "--published": published}
+        unused |= {"--compare": compare, "--table": table, "--charts": charts, "--labels": labels}
+        unused |= {"--reference": reference, "--phases": phases}
+        if given := [flag for flag, value in unused.items() if value]:
             raise ReinflectError(
                 f"has ratings, and a wug test has no use for {', '.join(given)}", gold
             ) from None
@@ -201,7 +194,8 @@ def _show_pair(
     from reinflect.cli.output import emit
     from reinflect.corpus.left_out import as_json
     from reinflect.report.content.pairs import pair_tables
-    from reinflect.report.document import json_text, records
+    from reinflect.report.json_text import json_text
+    from reinflect.report.records import records
     from reinflect.report.terminal import print_tables
     from reinflect.scoring.pairs import count_pair, pair_items
 

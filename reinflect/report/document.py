@@ -1,16 +1,14 @@
 """The JSON of an evaluation. Its keys are a contract: they may be added to, but not changed."""
 
-import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
-from functools import partial
-from itertools import chain
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from reinflect.corpus.left_out import as_json
+from reinflect.report.json_text import json_text
+from reinflect.report.records import records
 from reinflect.scoring.averages import with_accuracy
 from reinflect.scoring.error_kinds import CLASSES, KINDS
 from reinflect.scoring.results import Evaluation
@@ -18,20 +16,6 @@ from reinflect.scoring.summaries.error_shares import automatic_shares
 
 FORMAT_VERSION = 1
 _ACCURACY = ["n", "correct", "accuracy", "low", "high"]
-
-
-def records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """Rows of plain Python values, with None for NaN."""
-    columns = [_plain(column) for _, column in table.items()]
-    names = list(table.columns)
-    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
-
-
-def _plain(column: pd.Series) -> list[Any]:
-    values = column.to_numpy().tolist()
-    for position in np.flatnonzero(column.isna()).tolist():
-        values[position] = None
-    return values
 
 
 def to_document(evaluation: Evaluation, notes: Sequence[str] = ()) -> dict[str, Any]:
@@ -89,10 +73,9 @@ def _languages(evaluation: Evaluation) -> dict[str, Any]:
             "train_size": judged.train_size,
             "keys_in_train": None if judged.train_size is None else judged.keys_in_train,
             "repeated_rows": judged.repeated_rows,
-            **{
-                key: getattr(evaluation.placements[judged.name], key)
-                for key in ("phase", "family", "related")
-            },
+            "phase": evaluation.placements[judged.name].phase,
+            "family": evaluation.placements[judged.name].family,
+            "related": evaluation.placements[judged.name].related,
         }
         for judged in evaluation.judged
     }
@@ -133,7 +116,7 @@ def _systems(evaluation: Evaluation) -> dict[str, Any]:
             "labelled_errors": row["labelled"],
             "slices": {},
         }
-    places = (_plain(evaluation.slices[key]) for key in ("system", "language", "slice", "value"))
+    places = (evaluation.slices[key].tolist() for key in ("system", "language", "slice", "value"))
     for system, language, name, value, row in zip(
         *places, records(evaluation.slices[_ACCURACY]), strict=True
     ):
@@ -156,42 +139,6 @@ def _seeds(evaluation: Evaluation) -> dict[str, Any]:
         if (system := row.pop("system")) in seeds:
             seeds[system]["languages"][row.pop("language")] = row
     return seeds
-
-
-_encoder = partial(json.JSONEncoder, ensure_ascii=False, allow_nan=False, check_circular=False)
-_encode = _encoder().encode
-# JSON escapes a line feed within a string, so every one in this output stands between two members.
-_encode_in_lines = _encoder(separators=(",\n", ": ")).encode
-
-
-def json_pieces(value: Any, indent: str = "\n") -> Iterator[str]:
-    """Indented JSON with each innermost object on one line: shorter and faster than `json.dumps` indents."""
-    is_object = isinstance(value, dict)
-    members = value.values() if is_object else value if isinstance(value, list) else ()
-    if dict not in map(type, members):
-        yield _encode(value)
-        return
-    inner = indent + " "
-    if _are_flat_objects(members):  # in one call, as there may be many thousands
-        text = _encode_in_lines(value).replace("},\n", "},\0").replace(",\n", ", ").replace("\0", inner)
-        yield text[0] + inner + text[1:-1] + indent + text[-1]
-        return
-    separator = "{" if is_object else "["
-    for key, member in value.items() if is_object else enumerate(value):
-        yield f"{separator}{inner}{_encode(key)}: " if is_object else separator + inner
-        yield from json_pieces(member, inner)
-        separator = ","
-    yield indent + ("}" if is_object else "]")
-
-
-def _are_flat_objects(members: Collection[Any]) -> bool:
-    return {*map(type, members)} == {dict} and {dict, list, tuple}.isdisjoint(
-        map(type, chain.from_iterable(map(dict.values, members)))
-    )
-
-
-def json_text(document: dict[str, Any]) -> str:
-    return "".join(json_pieces(document)) + "\n"
 
 
 def to_json(evaluation: Evaluation, notes: Sequence[str] = ()) -> str:

@@ -12,17 +12,8 @@ from reinflect.corpus.words import column, raw_bytes
 from reinflect.scoring.judging import Judged
 from reinflect.scoring.results import Evaluation
 
-_ITEM_COLUMNS = (
-    "system",
-    "language",
-    "lemma",
-    "tags",
-    "gold",
-    "prediction",
-    "correct",
-    "error_class",
-    "error_kind",
-)
+_QUESTION = ("system", "language", "lemma", "tags", "gold")
+_ANSWER = ("prediction", "correct", "error_class", "error_kind")
 
 
 def write_errors(evaluation: Evaluation, path: Path) -> None:
@@ -36,7 +27,7 @@ def write_errors(evaluation: Evaluation, path: Path) -> None:
 
 def write_items(evaluation: Evaluation, path: Path) -> None:
     with path.open("wb") as stream:
-        stream.write(("\t".join(_ITEM_COLUMNS) + "\n").encode())
+        stream.write(("\t".join(_QUESTION + _ANSWER) + "\n").encode())
         for judged in evaluation.judged:
             stream.writelines(_item_lines(judged))
 
@@ -55,7 +46,7 @@ def _item_lines(judged: Judged) -> Iterator[memoryview]:
     questions, differing = _fields(_text(judged.name), lemma, tags, gold), judged.differing
     items, systems = differing["item"].to_numpy(), differing["system"].to_numpy()
     answers = differing.assign(correct=np.where(differing["correct"], "1", "0"))
-    others = _fields(questions.take(items), *(column(answers, name) for name in _ITEM_COLUMNS[5:]))
+    others = _fields(questions.take(items), *(column(answers, name) for name in _ANSWER))
     lines = pa.concat_arrays([_fields(questions, gold, _text("1\t\t")), others])
     for system, name in enumerate(judged.systems):
         own = np.flatnonzero(systems == system)

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from reinflect.report.content import errors
-from reinflect.report.content.cells import counted, language_labels, ranked_systems
+from reinflect.phrases import counted
+from reinflect.report.content.cells import language_labels, ranked_systems
 from reinflect.report.content.charts import Chart
 from reinflect.report.content.sentences import remarks, verdict
 from reinflect.report.drawing import svg
 from reinflect.report.page_items import packed_items
 from reinflect.report.shell import render
 from reinflect.report.tables import Table
-from reinflect.scoring.error_kinds import KINDS
+from reinflect.scoring.error_kinds import KINDS, MEANINGS
 from reinflect.scoring.results import Evaluation
 from reinflect.scoring.slices import SLICES
 
@@ -41,6 +41,6 @@ def to_page(
         languages={name: labels[name] for name in evaluation.languages},
         slices=SLICES,
         kinds=KINDS,
-        classes=errors.MEANINGS,
+        classes=MEANINGS,
         packed=packed_items(evaluation),
     )

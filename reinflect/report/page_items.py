@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from reinflect.arrays import Flags, Integers
 from reinflect.report.content.cells import first_system, language_labels, p_value, ranked_systems
 from reinflect.scoring.error_kinds import CLASSES, KINDS
 from reinflect.scoring.judging import Judged
@@ -68,7 +68,7 @@ def _most_in_a_language(errors: Sequence[int]) -> float:
     return MOST_ERRORS
 
 
-def _sample(wrong: NDArray[np.bool_], most_errors: float, random: np.random.Generator) -> NDArray[np.int64]:
+def _sample(wrong: Flags, most_errors: float, random: np.random.Generator) -> Integers:
     """Columns of systems x failed items. The fewer errors a system has, the likelier each is drawn."""
     rarest = np.where(wrong, wrong.sum(axis=1, keepdims=True), wrong.shape[1]).min(axis=0)
     drawn = np.argsort(rarest * random.random(len(rarest)))
@@ -96,7 +96,7 @@ def _language(judged: Judged, most_errors: float, random: np.random.Generator) -
     }
 
 
-def _verdicts(judged: Judged, position: NDArray[np.int64], size: int) -> NDArray[np.int64]:
+def _verdicts(judged: Judged, position: Integers, size: int) -> Integers:
     """Systems x failed items: 0 where right, else the number of the error's kind and class."""
     wrong = judged.wrong
     kinds, classes = (wrong[name].array.codes.astype(np.int64) for name in ("error_kind", "error_class"))
@@ -119,7 +119,7 @@ def _slice_rows(record: Slice, column: pd.Categorical) -> list[tuple[str, str, s
     ]
 
 
-def _answers(judged: Judged, position: NDArray[np.int64], size: int) -> dict[str, Any]:
+def _answers(judged: Judged, position: Integers, size: int) -> dict[str, Any]:
     """Each item's distinct forms other than gold, end to end, and which each system gave: 0 is gold."""
     differing = judged.differing
     items = position[differing["item"]]

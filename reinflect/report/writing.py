@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
-from reinflect.files import PathLike
+from reinflect.files import PathLike, write_text
 from reinflect.report.catalogue import tables
 from reinflect.report.content.charts import Chart, charts
 from reinflect.report.content.sentences import remarks
@@ -35,25 +35,17 @@ def write_report(
     out.check(REPORT_FILES)
     named = tables(evaluation)
     drawn, said = charts(evaluation, named), remarks(evaluation, notes)
-    texts = {
-        "report.html": to_page(evaluation, named, drawn, notes),
-        "report.json": to_json(evaluation, notes),
-        **{
-            f"report{each.SUFFIX}": each.report(named, said, evaluation.signature)
-            for each in FORMATS.values()
-        },
-        **{
-            f"{TABLES_FOLDER}/{name}.tex": latex.report({name: group}, (), evaluation.signature)
-            for name, group in named.items()
-            if group
-        },
-    }
     with out.writing() as scratch:
-        (scratch / TABLES_FOLDER).mkdir()
-        for name, text in texts.items():
-            (scratch / name).write_bytes(text.encode())
+        write_text(scratch / "report.html", to_page(evaluation, named, drawn, notes))
+        write_text(scratch / "report.json", to_json(evaluation, notes))
         write_items(evaluation, scratch / "items.tsv")
         write_errors(evaluation, scratch / "errors.tsv")
+        for each in FORMATS.values():
+            write_text(scratch / f"report{each.SUFFIX}", each.report(named, said, evaluation.signature))
+        for name, group in named.items():
+            if group:
+                text = latex.report({name: group}, (), evaluation.signature)
+                write_text(scratch / TABLES_FOLDER / f"{name}.tex", text)
         _write_charts(drawn, chart_formats, scratch / CHARTS_FOLDER)
 
 
@@ -61,7 +53,7 @@ def _write_charts(drawn: Mapping[str, Chart], suffixes: Sequence[str], folder: P
     folder.mkdir()
     for name, chart in drawn.items():
         if "svg" in suffixes:
-            (folder / f"{name}.svg").write_bytes(svg.for_file(chart.standalone).encode())
+            write_text(folder / f"{name}.svg", svg.for_file(chart.standalone))
         if "pdf" in suffixes:
             from reinflect.report.figures import save_drawing  # matplotlib is slow to import
 

@@ -1,13 +1,14 @@
 """Guarding a run's folder: one run at a time, and no old results among the new."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from reinflect.errors import ReinflectError
 from reinflect.files import remove_partials, require_writable
+from reinflect.outputs import locked
 from reinflect.progress import log
 from reinflect.report.folder import REPORT_FILES, report_folder
 from reinflect.runs.data_folder import MANIFEST, DataFolder
@@ -16,6 +17,7 @@ from reinflect.runs.job import Job
 from reinflect.runs.results import Results, stored_results
 
 _LOCK = ".run.lock"
+_OWN_FOLDERS = ("data", "jobs", "models", "predictions", "sweeps")
 _CHANGES_SHOWN = 10
 
 
@@ -26,10 +28,7 @@ def refuse_foreign_folder(out: Path, data: Path, force: bool) -> None:
         raise ReinflectError(
             "lies in the data folder, where its files would be taken for data. Choose another", out
         )
-    if any(
-        data.resolve().is_relative_to(out.resolve() / own)
-        for own in ("data", "jobs", "models", "predictions", "sweeps")
-    ):
+    if any(data.resolve().is_relative_to(out.resolve() / own) for own in _OWN_FOLDERS):
         raise ReinflectError(f"a run here would write over its input {data}. Choose another folder", out)
     foreign = [path for path in out.glob("*") if not path.name.startswith(".")]
     if foreign and not (out / MANIFEST).exists() and not force:
@@ -40,28 +39,17 @@ def refuse_foreign_folder(out: Path, data: Path, force: bool) -> None:
 
 
 @contextmanager
-def locked(out: Path) -> Iterator[None]:
-    """A run that is refused before it has written anything leaves no folder."""
+def one_run_at_a_time(out: Path) -> Iterator[None]:
     require_writable(out)
-    made = [each for each in (out, *out.parents) if not each.exists()]
-    out.mkdir(parents=True, exist_ok=True)
     try:
-        held = FileLock(out / _LOCK, timeout=0).acquire()
+        with locked(out, _LOCK, MANIFEST, timeout=0):
+            if (out / MANIFEST).exists():
+                remove_partials(out)
+            yield
     except Timeout:
         raise ReinflectError(
             "another run is working here. Wait for it, or choose another folder", out
         ) from None
-    with held:
-        try:
-            if (out / MANIFEST).exists():
-                remove_partials(out)
-            yield
-        finally:
-            if not (out / MANIFEST).exists():
-                with suppress(OSError):
-                    (out / _LOCK).unlink()
-                    for each in made:
-                        each.rmdir()
 
 
 def make_way(out: Path, data: DataFolder, inputs: Inputs, jobs: list[Job], force: bool) -> list[Job]:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.preparation.prepare import prepare
-from reinflect.corpus.tables.reader import Reading, read_table
+from reinflect.corpus.tables.reader import read_table
 from reinflect.corpus.tasks.layouts import Dataset, survey
 from reinflect.corpus.tasks.phases import given_phases, placement_of
 from reinflect.errors import ReinflectError
@@ -67,17 +67,16 @@ class Inputs:
 
 
 def find_inputs(spec: RunSpec, data: DataFolder, borrowing: bool) -> Inputs:
-    reading = Reading(spec.columns or None, spec.encoding)
     if Path(spec.data).is_fifo() or spec.data == "-":
         raise ReinflectError("a run must be able to read its data again. Save it in a file", spec.data)
-    surveyed = survey(spec.data, spec.languages or None, reading)
+    surveyed = survey(spec.data, spec.languages or None, spec.reading)
     datasets, found = surveyed.datasets, Inputs(left_out=list(surveyed.left_out))
-    everything = survey(spec.data, None, reading).datasets if spec.languages else datasets
+    everything = survey(spec.data, None, spec.reading).datasets if spec.languages else datasets
     if not any(map(_is_trainable, datasets)):
         raise ReinflectError(
             f"has no training or raw file for {', '.join(each.name for each in datasets)}", spec.data
         )
-    maker = _Maker(spec, data, reading, everything, datasets)
+    maker = _InputMaker(spec, data, everything, datasets)
     for dataset in datasets:
         try:
             inputs, left_out = maker.inputs(dataset)
@@ -101,18 +100,11 @@ def _stem(dataset: Dataset) -> str:
     return dataset.name if dataset.transfer or dataset.raw else dataset.language
 
 
-class _Maker:
+class _InputMaker:
     """Makes the inputs of the user's data sets: one for each split and training size."""
 
-    def __init__(
-        self,
-        spec: RunSpec,
-        data: DataFolder,
-        reading: Reading,
-        everything: list[Dataset],
-        chosen: list[Dataset],
-    ):
-        self._spec, self._data, self._reading = spec, data, reading
+    def __init__(self, spec: RunSpec, data: DataFolder, everything: list[Dataset], chosen: list[Dataset]):
+        self._spec, self._data, self._reading = spec, data, spec.reading
         self._placed = given_phases(spec.phases or None, spec.encoding if spec.phases else "utf-8")
         self._names = {each.name for each in everything}
         # Of a language with several training files, the largest is the one to split anew or cut to size.
@@ -135,50 +127,39 @@ class _Maker:
             return [], [LeftOut(given.name, "it has no training file")]
         is_largest = self._largest[stem] == given.name
         if spec.splits > 1 and not is_largest:
-            return [], [
-                LeftOut(given.name, "`splits` pools a language's largest training file with dev and test")
-            ]
+            why = "`splits` pools a language's largest training file with dev and test"
+            return [], [LeftOut(given.name, why)]
         inputs, left_out = [], []
         for number in range(1, spec.splits + 1):
             base = stem if number == 1 else f"{stem}-split{number}"
-            name = base if spec.splits > 1 else given.name
-            whole = self._whole(given, name, stem if spec.splits > 1 else name, spec.seed + number - 1)
-            left_out += [LeftOut(*each) for each in whole.left_out]
-            split = number if spec.splits > 1 else None
-            for size in sorted(set(spec.train_sizes)) if is_largest else ():
-                if size >= whole.rows:
-                    left_out.append(LeftOut(f"{base}_{size}", "the whole training set is no larger"))
-                elif f"{base}_{size}" not in self._names or split:
-                    part = self._part(
-                        whole, name, f"{base}_{size}", size, shuffled=not given.raw and not split
-                    )
-                    inputs.append(self._input(given, f"{base}_{size}", name, part, str(size), split))
-            condition = "" if split else given.condition
-            inputs.append(
-                self._input(
-                    given, name, name, whole, condition or ("full" if spec.train_sizes else ""), split
-                )
+            if spec.splits > 1:
+                dataset = replace(given, name=base, split=number, condition="")
+            else:
+                dataset = replace(given, original=None if given.raw else given)
+            whole = self._whole(
+                given, dataset.name, stem if dataset.split else given.name, spec.seed + number - 1
             )
+            left_out += [LeftOut(*each) for each in whole.left_out]
+            for size in sorted(set(spec.train_sizes) if is_largest else ()):
+                name = f"{base}_{size}"
+                if size >= whole.rows:
+                    left_out.append(LeftOut(name, "the whole training set is no larger"))
+                elif name not in self._names or dataset.split:
+                    part = self._part(
+                        whole, dataset.name, name, size, shuffled=not (given.raw or dataset.split)
+                    )
+                    smaller = replace(dataset, name=name, condition=str(size), original=None)
+                    inputs.append(self._input(smaller, dataset.name, part, self.family(given)))
+            if spec.train_sizes and not dataset.condition:
+                dataset = replace(dataset, condition="full")
+            inputs.append(self._input(dataset, dataset.name, whole, self.family(given)))
         return inputs, left_out
 
-    def _input(
-        self, given: Dataset, name: str, whole: str, copy: Copy, condition: str, split: int | None
-    ) -> Input:
-        files: dict[str, Any] = {
-            role: copy.files.get(role) and self._data.path / copy.files[role] for role in _ROLES
-        }
-        original = given if name == given.name and not split and not given.raw else None
-        dataset = replace(
-            given,
-            name=name,
-            raw=(),
-            completion=False,
-            original=original,
-            condition=condition,
-            split=split,
-            **files,
-        )
-        return Input(dataset, whole, self.family(given), copy.rows, copy.transfer_rows, copy.fingerprint)
+    def _input(self, dataset: Dataset, whole: str, copy: Copy, family: str) -> Input:
+        files: dict[str, Any] = dict.fromkeys(_ROLES)
+        files |= {role: self._data.path / file for role, file in copy.files.items()}
+        copied = replace(dataset, raw=(), completion=False, **files)
+        return Input(copied, whole, family, copy.rows, copy.transfer_rows, copy.fingerprint)
 
     def _whole(self, given: Dataset, name: str, origin: str, seed: int) -> Copy:
         spec = self._spec
@@ -218,17 +199,14 @@ class _Maker:
         return self._data.copy(name, Copy(origin, fingerprint), make)
 
     def _read(self, files: dict[str, Path], completion: bool = False) -> tuple[Tables, list[LeftOut]]:
-        read = {
-            role: read_table(
-                path,
-                self._reading,
-                role="gold" if role == "gold" else "data",
-                need_forms=not role.startswith("covered"),
+        tables, left_out = {}, []
+        for role, path in files.items():
+            need_forms = not role.startswith("covered")
+            read = read_table(
+                path, self._reading, role="gold" if role == "gold" else "data", need_forms=need_forms
             )
-            for role, path in files.items()
-        }
-        tables = {role: each.rows for role, each in read.items()}
-        left_out = [entry for each in read.values() for entry in each.left_out]
+            tables[role] = read.rows
+            left_out += read.left_out
         return _as_inflection(tables) if completion else tables, left_out
 
     def _part(self, whole: Copy, whole_name: str, name: str, size: int, shuffled: bool) -> Copy:
@@ -261,7 +239,7 @@ def _as_inflection(tables: Tables) -> Tables:
 
 
 def _relatives(
-    wanted: list[Input], everything: list[Dataset], maker: _Maker, data: DataFolder
+    wanted: list[Input], everything: list[Dataset], maker: _InputMaker, data: DataFolder
 ) -> Iterator[tuple[str, tuple[Input, ...]]]:
     rows: Callable[[str], pd.DataFrame] = cache(lambda name: system_rows(data.train_table(name)))
     for each in wanted:

@@ -31,8 +31,12 @@ class Job:
         return self.results.name
 
     @property
+    def to_predict(self) -> tuple[Input, ...]:
+        return self.inputs if self.predicts else ()
+
+    @property
     def predicted(self) -> list[str]:
-        return [each.name for each in self.inputs] if self.predicts else []
+        return [each.name for each in self.to_predict]
 
     @property
     def rows(self) -> int:
@@ -108,7 +112,7 @@ class Job:
     def _has_predicted(self, record: dict[str, Any]) -> bool:
         if record["predictions"] is None:
             return False
-        for each in self.inputs if self.predicts else ():
+        for each in self.to_predict:
             for split in each.asked:
                 path = self.results.predictions(each.name, split)
                 if not path.is_file():

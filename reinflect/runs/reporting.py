@@ -1,39 +1,26 @@
-"""From finished jobs to the report: decide each sweep on dev, and score what was chosen."""
+"""From finished jobs to the report."""
 
-import shutil
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Collection
 from pathlib import Path
-from statistics import fmean
 from typing import Any, Literal
 
 from reinflect.corpus.left_out import LeftOut
-from reinflect.corpus.tasks.layouts import Dataset
-from reinflect.errors import ReinflectError
+from reinflect.phrases import listed
 from reinflect.progress import log
 from reinflect.report.folder import report_folder
 from reinflect.report.writing import write_report
 from reinflect.runs.inputs import Inputs
 from reinflect.runs.job import Job
-from reinflect.runs.results import Results
 from reinflect.runs.spec import RunSpec
+from reinflect.runs.sweeps import copy_predictions, decided
 from reinflect.runs.variants import Variant
-from reinflect.scoring import facts
 from reinflect.scoring.evaluation import Evaluation, evaluate
+from reinflect.scoring.facts import DevScore, SystemFacts
 
-_FAILURES_NAMED = 4
+_FAILURES_NAMED = 5
 
 _Predictions = dict[str, dict[str, Path]]  # by system and seed, then by data set
-
-
-def refuse_unreportable(spec: RunSpec, variants: list[Variant], inputs: Inputs) -> None:
-    swept = next((each.system for each in variants if each.swept), None)
-    if swept and inputs.wanted and not any(each.dataset.dev for each in inputs.wanted):
-        raise ReinflectError(
-            f"{swept} is a sweep, which is decided on dev, and the data has no dev file", spec.data
-        )
 
 
 def scored_split(spec: RunSpec, inputs: Inputs) -> Literal["test", "dev"]:
@@ -74,13 +61,13 @@ def report(
     known = {}
     for system in dict.fromkeys(each.system for each in variants):
         own = [job for job in jobs if job.variant.system == system and job.name not in failures]
-        tried: list[facts.Variant] = []
+        tried: list[DevScore] = []
         if own and own[0].variant.swept:
-            own, tried = _decided([each for each in variants if each.system == system], own, spec)
-            _copy_predictions(own, force)
+            own, tried = decided([each for each in variants if each.system == system], own, spec)
+            copy_predictions(own, force)
         if files := _predictions(own, system, scored, split, spec):
             predictions |= files
-            known[system] = facts.SystemFacts(_seconds(own), _caveats(own), variants=tuple(tried))
+            known[system] = SystemFacts(_seconds(own), _caveats(own), variants=tuple(tried))
     if not predictions:
         report_folder(spec.out, force).clear()
         return None
@@ -104,11 +91,7 @@ def failure_lines(failures: dict[str, str]) -> list[str]:
     by_cause = defaultdict(list)
     for name, why in failures.items():
         by_cause[why.partition(". Its log is ")[0]].append(name)
-    lines = []
-    for names in by_cause.values():
-        more = f" and {len(names) - _FAILURES_NAMED} more" if len(names) > _FAILURES_NAMED else ""
-        lines.append(f"{', '.join(names[:_FAILURES_NAMED])}{more} failed: {failures[names[0]]}")
-    return lines
+    return [f"{listed(names, _FAILURES_NAMED)} failed: {failures[names[0]]}" for names in by_cause.values()]
 
 
 def _predictions(
@@ -121,72 +104,6 @@ def _predictions(
             if dataset in datasets:
                 found[label][dataset] = job.results.predictions(dataset, split)
     return dict(found)
-
-
-def _decided(
-    variants: list[Variant], jobs: list[Job], spec: RunSpec
-) -> tuple[list[Job], list[facts.Variant]]:
-    """The best variant's jobs, and how each did. A split decides alone: its test is in the others' dev."""
-    by_split = defaultdict(list)
-    for job in jobs:
-        by_split[job.inputs[0].dataset.split].append(job)
-    chosen, tried = [], []
-    for split, own in sorted(by_split.items(), key=lambda entry: entry[0] or 0):
-        accuracies = _dev_accuracies(own, spec)
-        best = max(
-            (each.name for each in variants if each.name in accuracies),
-            key=accuracies.__getitem__,
-            default=None,
-        )
-        chosen += [job for job in own if job.variant.name == best]
-        tried += [
-            facts.Variant(each.name, each.swept, accuracies.get(each.name), each.name == best, split)
-            for each in variants
-        ]
-    return chosen, tried
-
-
-def _copy_predictions(chosen: list[Job], force: bool) -> None:
-    copies: dict[tuple[Results, str], dict[str, Path]] = defaultdict(dict)
-    for job in chosen:
-        for each in job.inputs if job.predicts else ():
-            for split in each.asked:
-                place = replace(job.results.as_chosen, subject="")
-                copies[place, split][each.name] = job.results.predictions(each.name, split)
-    for (place, split), files in copies.items():
-        with place.predictions_folder(files, split, force).writing() as scratch:
-            for path in files.values():
-                shutil.copyfile(path, scratch / path.name)
-
-
-def _dev_accuracies(jobs: list[Job], spec: RunSpec) -> dict[str, float]:
-    """Each variant's mean over data sets and seeds. One with more failed jobs than the others has none."""
-    datasets: dict[str, Dataset] = {
-        each.name: each.dataset for job in jobs for each in job.inputs if job.predicts and each.dataset.dev
-    }
-    files: _Predictions = defaultdict(dict)
-    done = defaultdict(set)
-    for job in jobs:
-        for name in datasets.keys() & job.predicted:
-            files[job.results.label][name] = job.results.predictions(name, "dev")
-            done[job.variant.name].add((job.seed, name))
-    if not files:
-        return {}
-    with _quietly():
-        scores = evaluate(list(datasets.values()), files, split="dev", known_layout=True).scores
-    by_variant = scores.groupby(scores["system"].str.partition("@")[0])["accuracy"]
-    fullest = max(done.values(), key=len)
-    return {str(name): fmean(accuracies) for name, accuracies in by_variant if done[name] == fullest}
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """The warnings that matter come with the scores that are reported."""
-    was_disabled, log.disabled = log.disabled, True
-    try:
-        yield
-    finally:
-        log.disabled = was_disabled
 
 
 def _seconds(jobs: list[Job]) -> float | None:

@@ -115,7 +115,7 @@ class Results:
 
     def tidy(self) -> None:
         """Delete what only an unfinished job needs."""
-        OutputFolder(self.folder, force=True, outdates=_TRACEBACK.__eq__).clear()
+        OutputFolder(self.folder, force=True, outdates=lambda name: name == _TRACEBACK).clear()
         (self.folder / _PROGRESS).unlink(missing_ok=True)
         shutil.rmtree(self.scratch, ignore_errors=True)
 

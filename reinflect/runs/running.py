@@ -13,15 +13,16 @@ from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.progress import log
 from reinflect.runs.data_folder import DataFolder
-from reinflect.runs.folder import locked, make_way, refuse_foreign_folder
+from reinflect.runs.folder import make_way, one_run_at_a_time, refuse_foreign_folder
 from reinflect.runs.inputs import find_inputs
 from reinflect.runs.job import Job
 from reinflect.runs.plan import plan_jobs
-from reinflect.runs.reporting import adds_published, refuse_unreportable, report
+from reinflect.runs.reporting import adds_published, report
 from reinflect.runs.scheduling import run_jobs
 from reinflect.runs.slurm import slurm_script
 from reinflect.runs.spec import RunSpec, make_spec
 from reinflect.runs.summary import keep_summary, kept_summary
+from reinflect.runs.sweeps import refuse_sweep_without_dev
 from reinflect.runs.unused import unused_options
 from reinflect.runs.variants import variants_of
 from reinflect.runs.workers import gpu_devices
@@ -65,7 +66,7 @@ def run_spec(spec: RunSpec, dry_run: bool = False, force: bool = False, summariz
     refuse_foreign_folder(Path(spec.out), Path(spec.data), force)
     if spec.slurm:
         slurm_script(spec)
-    with nullcontext() if dry_run else locked(out):
+    with nullcontext() if dry_run else one_run_at_a_time(out):
         data = DataFolder(out, force)
         inputs = find_inputs(
             spec, data, borrowing=any(not each.own and each.recipe.borrows for each in variants)
@@ -73,7 +74,7 @@ def run_spec(spec: RunSpec, dry_run: bool = False, force: bool = False, summariz
         if not inputs.wanted and (dry_run or not force):
             raise ReinflectError("\n".join(inputs.failures.values()))
         jobs = plan_jobs(spec, variants, inputs, force)
-        refuse_unreportable(spec, variants, inputs)
+        refuse_sweep_without_dev(spec, variants, inputs)
         left_out = [*inputs.left_out, *unused_options(spec, variants, inputs, jobs)]
         announce(left_out)
         for name, failure in inputs.failures.items():
@@ -108,23 +109,17 @@ def _warn_of_long_training(spec: RunSpec, jobs: list[Job]) -> None:
 
 def _mention_training_data(out: Path, jobs: list[Job]) -> None:
     if any((job.results.model / KNOWN_FORMS).exists() for job in jobs):
+        models = out / "models"
         log.info(
-            "each %s in %s holds your training data. A model still works without it",
-            KNOWN_FORMS,
-            out / "models",
+            "each %s in %s holds your training data. A model still works without it", KNOWN_FORMS, models
         )
 
 
 def _table(jobs: list[Job]) -> pd.DataFrame:
-    rows = [
-        (
-            job.name,
-            len(job.inputs + job.relatives) + job.transfers,
-            job.rows,
-            job.seed,
-            job.parent.name if job.parent else "",
-            job.state(),
+    rows = []
+    for job in jobs:
+        languages = len(job.inputs + job.relatives) + int(job.transfers)
+        rows.append(
+            (job.name, languages, job.rows, job.seed, job.parent.name if job.parent else "", job.state())
         )
-        for job in jobs
-    ]
     return pd.DataFrame(rows, columns=["job", "languages", "rows", "seed", "starts_from", "state"])

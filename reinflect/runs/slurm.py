@@ -49,21 +49,16 @@ def slurm_workers(spec: RunSpec) -> Iterator[Workers]:
             log.warning("without TLS, anyone who reaches the scheduler's port can run code as you")
         elif spec.slurm.get("security", True) is True:
             _write_throwaway_certificate(private)
-        options: dict[str, Any] = {
-            "silence_logs": logging.CRITICAL,
-            "cores": 1,
-            "protocol": _protocol(security),
-        }
-        options |= {
-            name: spec.slurm[name]
-            for name in (*_OF_THE_SCHEDULER, "memory", "interface")
-            if name in spec.slurm
-        }
+        passed_on = (*_OF_THE_SCHEDULER, "memory", "interface")
+        options = {name: value for name, value in spec.slurm.items() if name in passed_on}
+        options.setdefault("silence_logs", logging.CRITICAL)
         # How often a job may lose its worker is for cluster.py to say, as it may get on by checkpoints.
         scheduler = {"dashboard": False, "dashboard_address": _HTTP, "allowed_failures": 10**6}
         options["scheduler_options"] = scheduler | spec.slurm.get("scheduler_options", {})
         try:
-            cluster = stack.enter_context(SLURMCluster(security=security, **options))
+            cluster = stack.enter_context(
+                SLURMCluster(cores=1, protocol=_protocol(security), security=security, **options)
+            )
         except (OSError, RuntimeError, TypeError, ValueError) as error:
             raise ReinflectError(f"the scheduler for [slurm] cannot start: {error}") from None
         jobs = stack.enter_context(closing(_SlurmJobs(spec, cluster.scheduler, security)))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from reinflect.corpus.preparation.splits import SPLITS
+from reinflect.corpus.tables.reader import Reading
 from reinflect.corpus.tasks.records import TASKS
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
@@ -52,6 +53,10 @@ class RunSpec:
     # Not options: they follow from where the options were given.
     folder: Path = field(default=Path(), init=False)  # what the paths in `system` are relative to
     overruling: dict[str, Any] = field(default_factory=dict, init=False)  # settings that beat the run file's
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.columns or None, self.encoding)
 
 
 def make_spec(run_file: PathLike | None = None, **given: Any) -> RunSpec:

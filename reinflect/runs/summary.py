@@ -61,6 +61,5 @@ def _files(spec: RunSpec, jobs: list[Job]) -> Iterator[Path]:
         for each in job.inputs:
             yield from each.dataset.files
             for split in each.asked:
-                yield from (
-                    place.predictions(each.name, split) for place in (job.results, job.results.as_chosen)
-                )
+                yield job.results.predictions(each.name, split)
+                yield job.results.as_chosen.predictions(each.name, split)

@@ -113,14 +113,13 @@ def _untrained(job: Job, record: dict[str, Any], update: Update) -> System:
     if own is not None:
         language, device = job.inputs[0].dataset.language, job.device.partition(":")[0]
         return Program(own, job.results.scratch, language=language, device=device, threads=job.threads)
+    lent = [_rows(job, each, each.dataset.train) for each in job.relatives]
     context = Context(
         device=job.device,
         update=update,
         checkpoint=job.results.checkpoint,
         parent=read_model(job.parent.results.model) if job.parent else None,
-        relatives=pd.concat([_rows(job, each, each.dataset.train) for each in job.relatives])
-        if job.relatives
-        else None,
+        relatives=pd.concat(lent) if lent else None,
     )
     values = job.values
     if job.results.checkpoint.exists():  # it fits the defaults of the release that began it
@@ -151,7 +150,7 @@ def _predict(job: Job, system: System) -> dict[str, str]:
     digests = {}
     for split in SPLITS:
         texts = {}
-        for each in job.inputs if job.predicts else ():
+        for each in job.to_predict:
             if split in each.asked:
                 rows = _rows(job, each, each.asked[split]).drop(columns="form")
                 texts[each.name] = format_triples(rows.assign(form=_forms(system, rows)))

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from reinflect.arrays import Floats
 from reinflect.corpus.tasks.phases import DEVELOPMENT, GENERALIZATION, Placement
 from reinflect.scoring.judging import Judged
-from reinflect.scoring.statistics import Floats, wilson_interval
+from reinflect.scoring.statistics import wilson_interval
 
 RELATED = f"{GENERALIZATION}, related"
 UNRELATED = f"{GENERALIZATION}, unrelated"
@@ -22,16 +23,12 @@ def with_accuracy(counts: pd.DataFrame) -> pd.DataFrame:
     return counts.assign(accuracy=100 * correct / np.where(n > 0, n, np.nan), low=low, high=high)
 
 
-def over_seeds(
-    counts: pd.DataFrame, seeds: Mapping[str, Sequence[str]], by: Sequence[str] = ()
-) -> pd.DataFrame:
+def over_seeds(counts: pd.DataFrame, group_of: Mapping[str, str], by: Sequence[str] = ()) -> pd.DataFrame:
     """One row for the given seeds of each system: their mean counts, and the deviation of their accuracy."""
-    if all(list(own) == [name] for name, own in seeds.items()):
+    if all(seed == name for seed, name in group_of.items()):
         return counts.assign(seeds=1, sd=np.nan)
-    group_of = {seed: name for name, own in seeds.items() for seed in own}
-    grouped = counts.assign(system=counts["system"].map(group_of)).groupby(
-        ["system", "language", *by], sort=False
-    )
+    renamed = counts.assign(system=counts["system"].map(group_of))
+    grouped = renamed.groupby(["system", "language", *by], sort=False)
     means = grouped.mean().assign(n=grouped["n"].first(), seeds=grouped.size(), sd=grouped["accuracy"].std())
     return with_accuracy(means.reset_index())
 
@@ -79,7 +76,7 @@ def over_languages(
         macro=macro,
         low=macro - combined(accuracy - low) / size,
         high=macro + combined(high - accuracy) / size,
-        micro=np.where(size > 0, 100 * total(correct) / total(n), np.nan),
+        micro=100 * micro,
         micro_low=micro_low,
         micro_high=micro_high,
     )

@@ -6,11 +6,11 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from reinflect.arrays import Floats
 from reinflect.scoring.judging import Judged
 from reinflect.scoring.statistics import (
     SAMPLES,
     Differences,
-    Floats,
     bootstrap_sums,
     half_sample_p,
     holm,

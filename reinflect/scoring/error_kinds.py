@@ -19,7 +19,13 @@ from reinflect.morphology.patterns import pattern, show_pattern
 from reinflect.scoring.marking.attested import Attested
 from reinflect.scoring.marking.rules import Rule
 
-CLASSES = ("target", "silly", "allomorphy", "spelling")
+MEANINGS = {
+    "target": "Gold is wrong, or is only one of several right forms.",
+    "silly": "A bizarre error, which no linguistic account explains.",
+    "allomorphy": "A real pattern of the language, applied to the wrong word or cell.",
+    "spelling": "The inflection is right, but a rule of spelling is broken.",
+}
+CLASSES = tuple(MEANINGS)
 
 
 class Mistake(NamedTuple):

@@ -13,8 +13,8 @@ def seed_group(system: str) -> str:
 
 
 @dataclass(frozen=True)
-class Variant:
-    """One setting of a sweep. The predictions that are scored are those of the chosen one."""
+class DevScore:
+    """Of one variant of a sweep. The predictions that are scored are those of the chosen one."""
 
     name: str
     options: Mapping[str, object]
@@ -28,4 +28,4 @@ class SystemFacts:
     seconds: float | None = None  # wall time of training and predicting, over all of its jobs
     caveats: tuple[str, ...] = ()  # such as "not of its published size"
     outside_data: str = ""  # what it learnt from besides the task's training files
-    variants: tuple[Variant, ...] = ()
+    variants: tuple[DevScore, ...] = ()

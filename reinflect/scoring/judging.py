@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from reinflect.scoring.marking.rules import Flags
+from reinflect.arrays import Flags
 from reinflect.scoring.slices import SLICES
 
 

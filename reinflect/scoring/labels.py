@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from reinflect.arrays import Integers
 from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.tables.headers import read_titled
 from reinflect.corpus.tables.own import read_own_table
@@ -14,10 +15,9 @@ from reinflect.corpus.tables.workbooks import workbook
 from reinflect.corpus.tags import bundle_key
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, atomic_file
-from reinflect.scoring.error_kinds import CLASSES
+from reinflect.scoring.error_kinds import CLASSES, MEANINGS
 from reinflect.scoring.facts import seed_group
 from reinflect.scoring.inputs.account import Account
-from reinflect.scoring.marking.rules import Integers
 
 IDENTITY = ["language", "lemma", "tags", "prediction"]
 _SHOWN = ["language", "lemma", "tags", "gold", "prediction"]
@@ -27,10 +27,7 @@ _FIRST_OF_EACH_KIND = 2
 _GUIDE_SHEET = "guide"
 _GUIDE = (
     ("Fill in the column label", "Label every row, also where the automatic class is right. Leave the id."),
-    ("target", "Gold is wrong, or is only one of several right forms."),
-    ("silly", "A bizarre error, which no linguistic account explains."),
-    ("allomorphy", "A real pattern of the language, applied to the wrong word or cell."),
-    ("spelling", "The inflection is right, but a rule of orthography is broken."),
+    *MEANINGS.items(),
     ("Then", "Pass this file to `reinflect eval` with --labels."),
 )
 
@@ -68,9 +65,8 @@ def sample_errors(
                     f"the {column} {name} has no errors here. These do: {', '.join(present)}"
                 )
         if wanted:
-            errors = errors[
-                errors[column].isin([name for name in present if {name, seed_group(name)} & set(wanted)])
-            ]
+            chosen = [name for name in present if name in wanted or seed_group(name) in wanted]
+            errors = errors[errors[column].isin(chosen)]
     if errors.empty:
         raise ReinflectError("there are no errors to label")
     distinct = errors.drop_duplicates(IDENTITY)

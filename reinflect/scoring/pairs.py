@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from reinflect.arrays import Flags
 from reinflect.errors import ReinflectError
 from reinflect.scoring.judging import Judged
-from reinflect.scoring.marking.rules import Flags
 from reinflect.scoring.results import Evaluation
 from reinflect.scoring.slices import SLICES
 from reinflect.scoring.statistics import mcnemar
@@ -38,7 +38,11 @@ def count_pair(evaluation: Evaluation, a: str, b: str, within: str | None = None
 
 
 def pair_items(
-    evaluation: Evaluation, a: str, b: str, within: str | None = None, outcomes: Sequence[str] = OUTCOMES[1:3]
+    evaluation: Evaluation,
+    a: str,
+    b: str,
+    within: str | None = None,
+    outcomes: Sequence[str] = ("only_a", "only_b"),
 ) -> pd.DataFrame:
     """language, lemma, tags, gold, a and b (their forms), and outcome, for the items with those outcomes."""
     parts = []
@@ -89,6 +93,5 @@ def _chosen(judged: Judged, within: str | None) -> Flags:
     column = judged.items[record.column]
     if record.parts is None:
         return (column == value).to_numpy()
-    return column.isin(
-        [whole for whole in column.array.categories if value in record.parts(whole)]
-    ).to_numpy()
+    wholes = [whole for whole in column.array.categories if value in record.parts(whole)]
+    return column.isin(wholes).to_numpy()

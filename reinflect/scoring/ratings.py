@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from reinflect.arrays import Floats, Integers
 from reinflect.corpus import words
 from reinflect.corpus.left_out import LeftOut, announce
 from reinflect.corpus.predictions.ranked import SCORE_TITLE, UNTITLED, numeric_columns
@@ -15,12 +16,12 @@ from reinflect.corpus.tables.reader import Reading, Source, read_table, source_n
 from reinflect.corpus.tables.writer import encode_rows
 from reinflect.errors import ReinflectError
 from reinflect.scoring.judging import digest
-from reinflect.scoring.marking.rules import Integers, Keys, Rule
-from reinflect.scoring.statistics import Floats, percentile_interval
+from reinflect.scoring.marking.rules import Keys, Rule
+from reinflect.scoring.statistics import percentile_interval
 from reinflect.validation import RandomSeed, check_arguments
 from reinflect.version import __version__
 
-SAMPLES = 2_000
+LEMMA_SAMPLES = 2_000
 _FEWEST_FORMS = 3
 _RATING_TITLE = "(?i)rat(ing|ed)|judg|accept|formed|likert|human"
 
@@ -75,11 +76,10 @@ def correlate(
                 f"scores only {len(both):,} of the {len(rated):,} rated forms. Score the rated file itself"
             )
             raise ReinflectError(wrong, place)
-        for count, why in (
-            (len(rated) - len(both), "lack a rating or a score"),
-            (len(scored.index.difference(rated.index)), "are not rated"),
-        ):
-            left_out += [LeftOut(f"{count:,} of the forms for {place}", f"they {why}")] if count else []
+        if lacking := len(rated) - len(both):
+            left_out.append(LeftOut(f"{lacking:,} of the forms for {place}", "they lack a rating or a score"))
+        if unrated := len(scored.index.difference(rated.index)):
+            left_out.append(LeftOut(f"{unrated:,} of the forms for {place}", "they are not rated"))
         lemmas = pd.factorize(both.index.get_level_values("key") // len(keys.bundles))[0]
         figures = _spearman(both["rating"].to_numpy(), both["score"].to_numpy(), lemmas, seed)
         found.append((system, len(both), lemmas.max() + 1, *figures))
@@ -115,9 +115,7 @@ def _read(
 def _by_form(rows: pd.DataFrame, numbers: pd.Series, keys: Keys) -> pd.Series:
     """The mean for each key and form, which several people may have rated."""
     forms = pd.array(keys.rule.normal(words.column(rows, "form")), dtype="str")
-    table = pd.DataFrame(
-        {"key": keys.combine(*keys.parts(rows)), "form": forms, "number": numbers.to_numpy()}
-    )
+    table = pd.DataFrame({"key": keys.of(rows), "form": forms, "number": numbers.to_numpy()})
     return table.groupby(["key", "form"])["number"].mean()
 
 
@@ -171,7 +169,7 @@ def _spearman(ratings: Floats, scores: Floats, lemmas: Integers, seed: int) -> t
         return float(weights @ (x * y) / scale) if scale else np.nan
 
     random, count = np.random.default_rng(seed), lemmas.max() + 1
-    draws = (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(SAMPLES))
+    draws = (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(LEMMA_SAMPLES))
     samples = np.array([correlation(times[lemmas].astype(float)) for times in draws])
     samples = samples[~np.isnan(samples)]
     low, high = percentile_interval(samples) if len(samples) and count > 1 else (np.nan, np.nan)

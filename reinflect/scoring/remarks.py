@@ -1,36 +1,31 @@
 """What a reader of the scores should be warned of."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from reinflect.corpus.tasks.records import TASKS
 from reinflect.corpus.words import column, look_segmented, spelled_out
+from reinflect.phrases import listed
 from reinflect.scoring.judging import Judged
 from reinflect.scoring.results import Evaluation
 
-_MOST_NAMED = 6
 _ROUNDING = 0.005
 
 
-def _some(entries: Sequence[str]) -> str:
-    rest = len(entries) - _MOST_NAMED
-    return ", ".join(entries[:_MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
-
-
-def _counted(counts: Mapping[str, int]) -> str:
-    return _some([f"{name} {count:,}" for name, count in counts.items() if count])
+def _with_counts(counts: Mapping[str, int]) -> str:
+    return listed([f"{name} {count:,}" for name, count in counts.items() if count])
 
 
 def warnings(evaluation: Evaluation, labels: Mapping[str, str], from_run: bool) -> Iterator[str]:
     judged = evaluation.judged
     untrained = [one.name for one in judged if one.train_size is None]
     if 0 < len(untrained) < len(judged):
-        yield f"no training file for {_some(untrained)}, so the slices that need one are n/a there"
+        yield f"no training file for {listed(untrained)}, so the slices that need one are n/a there"
     if any((leaks := {one.name: one.keys_in_train for one in judged}).values()):
-        yield f"test keys that are also in train: {sum(leaks.values()):,} ({_counted(leaks)})"
+        yield f"test keys that are also in train: {sum(leaks.values()):,} ({_with_counts(leaks)})"
     if any((repeats := {one.name: one.repeated_rows for one in judged}).values()):
-        yield f"gold rows that repeat an earlier key, and count once: {_counted(repeats)}"
+        yield f"gold rows that repeat an earlier key, and count once: {_with_counts(repeats)}"
     if not evaluation.rule.segments and (spaced := [one.name for one in judged if _is_in_segments(one)]):
-        yield f"the words of {_some(spaced)} seem written as segments. To count those, pass `segments=True`"
+        yield f"the words of {listed(spaced)} seem written as segments. To count those, pass `segments=True`"
     if evaluation.rule.ignore_case and not evaluation.standings["tested"].all():
         yield "the published scores did not ignore case, so yours have an advantage"
     yield from _unlike_the_published(evaluation)
@@ -52,7 +47,7 @@ def _unlike_the_published(evaluation: Evaluation) -> Iterator[str]:
         both = evaluation.scores.merge(evaluation.published_scores, on=["system", "language"])
         differing = both[(both["accuracy_x"] - both["accuracy_y"]).abs() > _ROUNDING]
         if shown := [f"{row.system} {row.language} ({row.accuracy_y:.2f})" for row in differing.itertuples()]:
-            yield f"by this rule, some entrants' predictions do not score as published: {_some(shown)}"
+            yield f"by this rule, some entrants' predictions do not score as published: {listed(shown)}"
 
 
 def _is_in_segments(judged: Judged) -> bool:
@@ -69,20 +64,20 @@ def _about_system(evaluation: Evaluation, system: str) -> Iterator[str]:
     if lacking := [one.name for one in evaluation.judged if one not in own]:
         group = evaluation.group_of[system]
         if system in evaluation.whole_seeds[group]:
-            yield f"{system} lacks {_some(lacking)}, so it has no average over all languages"
+            yield f"{system} lacks {listed(lacking)}, so it has no average over all languages"
         else:
-            yield f"{system} lacks {_some(lacking)}, so it is left out of the mean of {group}'s seeds"
+            yield f"{system} lacks {listed(lacking)}, so it is left out of the mean of {group}'s seeds"
     if examples := [(name, found.missing_examples[0]) for name, found in coverage.items() if found.missing]:
-        counts = _counted({name: found.missing for name, found in coverage.items()})
+        counts = _with_counts({name: found.missing for name, found in coverage.items()})
         yield f"{system}: missing predictions count as wrong ({counts}), as {' gold '.join(examples[0])}"
-    if counts := _counted({name: found.edge_spaces for name, found in coverage.items()}):
+    if counts := _with_counts({name: found.edge_spaces for name, found in coverage.items()}):
         effect = "are wrong under the exact rule" if evaluation.exact else "are scored without it"
         yield f"{system}: forms that begin or end with a space {effect} ({counts})"
     if failed := [one for one, position in own.items() if _looks_misplaced(one, position)]:
         errors = failed[0].error_rows(failed[0].wrong[failed[0].wrong["system"] == own[failed[0]]])
         first = errors.iloc[0]
         example = f"{spelled_out(first['prediction'])} for {spelled_out(first['gold'])}"
-        names = _some([one.name for one in failed])
+        names = listed([one.name for one in failed])
         yield f"{system} has no form right in {names}, as {example}; check its format and row order"
 
 

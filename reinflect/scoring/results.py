@@ -94,6 +94,11 @@ class Evaluation:
         }
 
     @cached_property
+    def averaged_in(self) -> dict[str, str]:
+        """`group_of`, for the whole seeds only."""
+        return {seed: name for name, seeds in self.whole_seeds.items() for seed in seeds}
+
+    @cached_property
     def signature(self) -> str:
         """What two scores must share to be comparable."""
         trained = [judged.train_digest for judged in self.judged if judged.train_digest]
@@ -128,11 +133,11 @@ class Evaluation:
     @cached_property
     def mean_scores(self) -> pd.DataFrame:
         """`scores`, with seeds averaged; `sd` is the standard deviation of their accuracies."""
-        return over_seeds(self.scores, self.whole_seeds)
+        return over_seeds(self.scores, self.averaged_in)
 
     @cached_property
     def mean_slices(self) -> pd.DataFrame:
-        return over_seeds(self.slices, self.whole_seeds, ["slice", "value"])
+        return over_seeds(self.slices, self.averaged_in, ["slice", "value"])
 
     @cached_property
     def macro_slices(self) -> pd.DataFrame:
@@ -161,8 +166,7 @@ class Evaluation:
         board = over_languages(self.mean_scores, self.datasets).set_index("system")
         board[["score", "score_low", "score_high"]] = board[_ENDS[self.average]]
         distance = self.mean_scores.groupby("system")["levenshtein"].mean()
-        averaged = {seed: name for name, seeds in self.whole_seeds.items() for seed in seeds}
-        by_seed = self.averages.groupby(self.averages["system"].map(averaged))[self.average]
+        by_seed = self.averages.groupby(self.averages["system"].map(self.averaged_in))[self.average]
         ranks = Counter(zip(self.ranks["system"], self.ranks["rank"], strict=True))
         tallies = {name: [ranks[name, rank] for rank in range(1, len(board) + 2)] for name in board.index}
         rivals = [tallies[name] for name in board.index[board["complete"]]]
@@ -211,7 +215,7 @@ class Evaluation:
     @cached_property
     def nbest(self) -> pd.DataFrame:
         """Accuracy and mean reciprocal rank (0 to 1) of n-best lists cut at k; "" averages the languages."""
-        return counts.nbest_rows(self.judged, self.whole_seeds)
+        return counts.nbest_rows(self.judged, self.averaged_in)
 
     @cached_property
     def standings(self) -> pd.DataFrame:
@@ -236,10 +240,15 @@ class Evaluation:
         sizes = self.datasets["n"] if self.average == "micro" else pd.Series(1, self.datasets.index)
         return average_tests(self.pools, seeds, (sizes / sizes.sum()).to_dict(), self.seed)
 
+    @property
+    def needs_no_average(self) -> bool:
+        """With one data set and one seed of each system, McNemar's test settles a comparison."""
+        return len(self.judged) == 1 and len(self.systems) == len(self.whole_seeds)
+
     @cached_property
     def lead(self) -> pd.DataFrame:
         """The leader against each other system. `p`, `low` and `high` are corrected for all pairs."""
-        if len(self.judged) == 1 and len(self.systems) == len(self.leaderboard):
+        if self.needs_no_average:
             return leader_tests(self.leaderboard, self.comparisons, "mcnemar")
         return leader_tests(self.leaderboard, self.macro_comparisons, "bootstrap")
 

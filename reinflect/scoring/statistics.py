@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from reinflect.arrays import Flags, Floats
 
 Z = NormalDist().inv_cdf(0.975)  # of a 95% interval
 SAMPLES = 10_000
@@ -69,7 +69,7 @@ class Differences:
     observed: Floats
     spread: Floats  # standard errors
     correction: Floats  # for continuity
-    resampled: NDArray[np.bool_]
+    resampled: Flags
     samples: Floats  # samples x the resampled differences
 
     def p(self) -> Floats:

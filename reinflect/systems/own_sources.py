@@ -13,12 +13,10 @@ from reinflect.files import name_as_text, sha256
 
 def digests(paths: Iterable[Path], folder: Path) -> dict[str, str]:
     """By name relative to `folder`, so that a project can move."""
-    return {
-        name_as_text(os.path.relpath(path, folder) if path.is_relative_to(folder) else path.name): sha256(
-            path
-        )
-        for path in sorted(set(paths))
+    names = {
+        path: os.path.relpath(path, folder) if path.is_relative_to(folder) else path.name for path in paths
     }
+    return {name_as_text(name): sha256(path) for path, name in sorted(names.items())}
 
 
 def named_files(names: Iterable[str], folder: Path) -> Iterator[Path]:

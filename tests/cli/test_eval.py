@@ -7,7 +7,7 @@ import pytest
 
 from reinflect.cli.eval import _TABLES_HELP
 from reinflect.report.catalogue import TABLES
-from reinflect.report.document import json_text
+from reinflect.report.json_text import json_text
 
 GOLD = ("walk|walked|V;PST", "sing|sang|V;PST", "caf\u00e9|caf\u00e9s|N;PL", "cat|cats|N;PL")
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from reinflect.corpus.tasks import sources, transfer
+from reinflect.corpus.tasks import copying, sources
 from reinflect.corpus.tasks.downloads import fetch
 from reinflect.corpus.tasks.layouts import find_datasets
 from reinflect.corpus.tasks.published import published_predictions, task_of
@@ -51,8 +51,8 @@ def server(tmp_path, monkeypatch):
         server.requests, server.faults = Counter(), {}
         server.url = f"http://127.0.0.1:{server.server_port}"
         for host in ("GITHUB", "GITHUB_LFS", "GITHUB_API"):
-            monkeypatch.setattr(transfer, host, server.url)
-        monkeypatch.setattr("reinflect.corpus.tasks.transfer.WAITS", (0, 0))
+            monkeypatch.setattr(copying, host, server.url)
+        monkeypatch.setattr("reinflect.corpus.tasks.copying.WAITS", (0, 0))
         monkeypatch.setenv("REINFLECT_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("REINFLECT_SOURCE", raising=False)

@@ -4,7 +4,7 @@ import pytest
 
 from reinflect.corpus.tasks.layouts import Dataset
 from reinflect.scoring.evaluation import evaluate
-from reinflect.scoring.facts import SystemFacts, Variant
+from reinflect.scoring.facts import DevScore, SystemFacts
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def experiment(write):
                 for system, right in {"knn": 40 + 10 * (step + split), "trm": 55 + step}.items():
                     forms = (word + ("s" if at < right else "") for at, word in enumerate(words))
                     predictions[system][name] = write(f"{system}/{name}.txt", *forms)
-    variants = (Variant("k=1", {"k": 1}, 61.5), Variant("k=3", {"k": 3}, 70.25, chosen=True))
+    variants = (DevScore("k=1", {"k": 1}, 61.5), DevScore("k=3", {"k": 3}, 70.25, chosen=True))
     facts = {
         "knn": SystemFacts(seconds=3725, variants=variants),
         "trm": SystemFacts(seconds=2, caveats=("not of its published size",)),

@@ -12,7 +12,7 @@ from reinflect.corpus.tasks.layouts import Dataset
 from reinflect.errors import ReinflectError
 from reinflect.report.document import to_document
 from reinflect.scoring.evaluation import evaluate
-from reinflect.scoring.facts import SystemFacts, Variant
+from reinflect.scoring.facts import DevScore, SystemFacts
 from reinflect.scoring.ratings import correlate
 
 GOLD = ("walk|walked|V;PST", "sing|sang|V;PST", "go|went|V;PST", "ox|oxen|N;PL")
@@ -114,7 +114,7 @@ def test_several_splits_give_a_mean_and_a_spread_and_facts_reach_the_json(write)
         rows = [f"w{at}|w{at}s|N;PL" for at in range(5 * split, 5 * split + 10)]
         datasets.append(Dataset(f"s{split}", "xx", gold=write(f"s{split}.test", *rows), split=split))
         mine[f"s{split}"] = [row.split("|")[1] if at < count else "x" for at, row in enumerate(rows)]
-    facts = SystemFacts(1.5, ("small",), variants=(Variant("k=1", {"k": 1}, 40.0, chosen=True),))
+    facts = SystemFacts(1.5, ("small",), variants=(DevScore("k=1", {"k": 1}, 40.0, chosen=True),))
     evaluation = evaluate(datasets, {"mine": mine}, facts={"mine": facts})
     found = evaluation.splits.query("language == 'xx'").iloc[0]
     assert (found.splits, found.accuracy, found.sd) == (3, 50, pytest.approx(statistics.stdev([20, 50, 80])))

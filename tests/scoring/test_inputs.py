@@ -80,7 +80,7 @@ def test_each_2022_prediction_meets_its_own_training_file(task_2022, write, tmp_
 def test_a_prediction_that_names_no_training_size_is_not_guessed_at(task_2022, write):
     path = write("mine/tur.test", *GOLD)
     for given in (path, path.parent):
-        with pytest.raises(ReinflectError, match="cannot tell which of tur_large, tur_small"):
+        with pytest.raises(ReinflectError, match="cannot tell which of tur_large and tur_small"):
             evaluate(task_2022, given)
         assert seen(evaluate(task_2022, given, languages=["tur_small"])) == {"tur_small": 1}
 
@@ -139,7 +139,7 @@ def test_a_language_that_nobody_predicted_is_left_out_with_a_warning(gold, write
 
 @pytest.mark.parametrize(
     ("files", "message"),
-    [(["zz.tsv"], "no predictions for aa, bb"), (["aa.one", "aa.two"], "several files for aa")],
+    [(["zz.tsv"], "no predictions for aa and bb"), (["aa.one", "aa.two"], "several files for aa")],
 )
 def test_a_folder_without_a_clear_file_is_an_error(gold, write, tmp_path, files, message):
     for name in files:

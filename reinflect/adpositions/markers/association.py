@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.special import gammaln
 
-Floats = NDArray[np.float64]
+from reinflect.arrays import Floats
 
 # The paper's threshold: p < 1e-6.
 SIGNIFICANT = float(-np.log(1e-6))

@@ -10,7 +10,8 @@ from scipy import sparse
 
 from reinflect.adpositions.markers.association import incidence
 from reinflect.adpositions.markers.segments import Segmentation
-from reinflect.adpositions.markers.texts import Ints, Tokens
+from reinflect.adpositions.markers.texts import Tokens
+from reinflect.arrays import Integers
 
 WINDOW = 3
 # Segmenters often cut inside a case ending, as in Hungarian -ba-n, so adjacent affixes also count as one.
@@ -43,12 +44,8 @@ def affixes_by_word(segmentation: Segmentation, vocabulary: list[str]) -> list[l
     cut = []
     for word in vocabulary:
         prefixes, _, suffixes = segmentation.get(word, ((), word, ()))
-        cut.append(
-            [
-                *(f"{run}-" for run in _runs(prefixes, 0)),
-                *(f"-{run}" for run in _runs(suffixes, len(suffixes) - 1)),
-            ]
-        )
+        before = [f"{run}-" for run in _runs(prefixes, 0)]
+        cut.append(before + [f"-{run}" for run in _runs(suffixes, len(suffixes) - 1)])
     counts = Counter(affix for affixes in cut for affix in affixes)
     productive = {affix for affix, count in counts.items() if count >= _PRODUCTIVE}
     for word, affixes in zip(vocabulary, cut, strict=True):
@@ -64,7 +61,7 @@ class Windows:
     candidates: list[Candidate]
     found: dict[int, list[tuple[int, int]]]  # a noun's token: (candidate, the token that bears it)
 
-    def matrix(self, groups: list[Ints]) -> sparse.csr_array:
+    def matrix(self, groups: list[Integers]) -> sparse.csr_array:
         """Which candidates are around any token of each group."""
         cells = [
             (row, candidate)
@@ -76,7 +73,7 @@ class Windows:
         return incidence(rows, columns, (len(groups), len(self.candidates)))
 
 
-def windows_around(nouns: Ints, target: Tokens, affixes: list[list[str]]) -> Windows:
+def windows_around(nouns: Integers, target: Tokens, affixes: list[list[str]]) -> Windows:
     """Windows end at punctuation, since a marker is in its noun's clause."""
     ids: dict[Candidate, int] = {}
     of_word: dict[tuple[int, int], list[int]] = {}

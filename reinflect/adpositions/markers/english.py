@@ -2,29 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 
 from reinflect.adpositions.markers import lexicon
 from reinflect.adpositions.markers.lexicon import DETERMINERS, DYNAMICITY, GROUNDS, PREPOSITIONS, singular
 from reinflect.adpositions.markers.texts import Verse, VerseText
 
 _MAX_MODIFIERS = 2
-_SECOND_PARTS = {
-    ("out", "of"),
-    ("out", "from"),
-    ("off", "of"),
-    ("off", "from"),
-    ("from", "off"),
-    ("from", "out"),
-}
+_SECOND_PARTS = {*product(("out", "off"), ("of", "from")), ("from", "off"), ("from", "out")}
 _ARTICLES = DETERMINERS | lexicon.PREDETERMINERS
 
 
 def _same_clause(verse: Verse, first: int, second: int) -> bool:
-    return (
-        min(first, second) >= 0
-        and second < len(verse.words)
-        and verse.clauses[first] == verse.clauses[second]
-    )
+    inside = min(first, second) >= 0 and second < len(verse.words)
+    return inside and verse.clauses[first] == verse.clauses[second]
 
 
 def _in_phrase(word: str) -> bool:
@@ -160,9 +151,7 @@ def guess_relation(verse: Verse, preposition: int, ground: int) -> str:
     word, noun = verse.words[preposition], singular(verse.words[ground])
     if word in ("on", "onto", "upon", "off") or (word == "from" and noun in lexicon.SUPPORTS):
         return "support"
-    if word in ("in", "into", "out", "inside") and guess_ground_type(verse, ground) not in (
-        "place",
-        "toponym",
-    ):
+    is_place = guess_ground_type(verse, ground) in ("place", "toponym")
+    if word in ("in", "into", "out", "inside") and not is_place:
         return "containment"
     return "colocation"

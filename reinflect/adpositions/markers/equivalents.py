@@ -7,7 +7,8 @@ from scipy import sparse
 
 from reinflect.adpositions.markers.association import association, incidence, row_of
 from reinflect.adpositions.markers.lexicon import singular
-from reinflect.adpositions.markers.texts import Bitext, Ints, Tokens
+from reinflect.adpositions.markers.texts import Bitext, Tokens
+from reinflect.arrays import Integers
 
 BOUNDARY = " "
 _LONGEST_STRING = 12
@@ -25,11 +26,11 @@ class Substrings:
     """
 
     letters: str
-    offset: Ints
-    length: Ints
+    offset: Integers
+    length: Integers
     words: sparse.csr_array  # strings x word types
     in_verse: sparse.csr_array  # verses x strings
-    verse_count: Ints
+    verse_count: Integers
 
     def spell(self, string: int) -> str:
         return self.letters[self.offset[string] : self.offset[string] + self.length[string]]
@@ -75,7 +76,7 @@ def verses_by_word(tokens: Tokens) -> sparse.csr_array:
 
 def forward_pass(
     index: Substrings,
-    verses: Ints,
+    verses: Integers,
     *,
     rounds: int = 30,
     coverage: float = 1.0,
@@ -120,9 +121,9 @@ class Translator:
         lemma_of = [self.lemmas.setdefault(singular(word), len(self.lemmas)) for word in english.vocabulary]
         self.lemma_at = np.array(lemma_of)[english.word]
         self.lemma_verses = incidence(self.lemma_at, english.verse, (len(self.lemmas), english.verses))
-        self._found: dict[int, Ints] = {}
+        self._found: dict[int, Integers] = {}
 
-    def tokens(self, lemma: int) -> Ints:
+    def tokens(self, lemma: int) -> Integers:
         """In each verse of the lemma, the target tokens that hold the best string found there."""
         if lemma not in self._found:
             target, verses = self.bitext.target, row_of(self.lemma_verses, lemma)
@@ -137,7 +138,7 @@ class Translator:
         return self._found[lemma]
 
 
-def spans(starts: Ints, stops: Ints) -> Ints:
+def spans(starts: Integers, stops: Integers) -> Integers:
     """Several ranges, one after another."""
     sizes = stops - starts
     return np.repeat(stops - np.cumsum(sizes), sizes) + np.arange(sizes.sum())

@@ -4,17 +4,15 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reinflect.adpositions.markers.association import SIGNIFICANT, Floats, association, incidence
+from reinflect.adpositions.markers.association import SIGNIFICANT, association, incidence
 from reinflect.adpositions.markers.candidates import WINDOW, Candidate, Windows, is_affix
 from reinflect.adpositions.markers.equivalents import Translator, verses_by_word
 from reinflect.adpositions.markers.grounds import Grounds
 from reinflect.adpositions.markers.lexicon import DYNAMICITY
 from reinflect.adpositions.markers.stems import ends_in, is_stacked
-from reinflect.adpositions.markers.texts import Bitext, Ints
-
-Bools = NDArray[np.bool_]
+from reinflect.adpositions.markers.texts import Bitext
+from reinflect.arrays import Flags, Floats, Integers
 
 _MIN_CONTEXT_COUNT = 10
 # A context word is a candidate's rival if it translates this share of the candidate's tokens.
@@ -41,7 +39,7 @@ def _context_words(grounds: Grounds, translator: Translator, prepositions: set[s
 
 
 def backtranslation_scores(
-    chosen: Ints,
+    chosen: Integers,
     windows: Windows,
     grounds: Grounds,
     translator: Translator,
@@ -77,7 +75,7 @@ def backtranslation_scores(
     return (scores[:, column] * is_rival).max(axis=0)
 
 
-def is_part_of_a_word(chosen: Ints, windows: Windows, grounds: Grounds, translator: Translator) -> Bools:
+def is_part_of_a_word(chosen: Integers, windows: Windows, grounds: Grounds, translator: Translator) -> Flags:
     """Which chosen affixes stick to one word, as `er-` does in German `Erde`, and so are no affixes."""
     words, count = translator.bitext.target.word, len(grounds.seeds)
     nouns = translator.lemma_at[grounds.english[:count]].tolist()
@@ -107,7 +105,7 @@ class Inventory:
 
 
 def take_inventory(
-    ranked: list[int], candidates: list[Candidate], present: Bools, groups: Bools, meanings: Bools
+    ranked: list[int], candidates: list[Candidate], present: Flags, groups: Flags, meanings: Flags
 ) -> Inventory:
     """Keep, strongest first, the candidates that say something that the stronger ones have not.
 
@@ -119,7 +117,7 @@ def take_inventory(
     leader = np.full(len(is_seed), -1)
     nouns_with = dict(zip(ranked, present, strict=True))
 
-    def narrows(has: Bools, among: Bools) -> float:
+    def narrows(has: Flags, among: Flags) -> float:
         inside = meanings & among
         return association(
             (inside & has).sum(axis=1), inside.sum(axis=1), (has & among).sum(), among.sum()
@@ -174,7 +172,7 @@ def add_swallowed_affixes(inventory: Inventory, windows: Windows, grounds: Groun
             markers.add(index)
 
 
-def contrast_scores(counts: Ints, groups: Bools, among: Bools, contrast_count: Ints) -> Floats:
+def contrast_scores(counts: Integers, groups: Flags, among: Flags, contrast_count: Integers) -> Floats:
     """Step 2's test of each group of seeds against the contrast set. `counts` has the groups last."""
     sizes, contrast = (groups & among).sum(axis=1), (among & ~groups[0]).sum()
     return association(counts, sizes, counts + contrast_count, sizes + contrast)

@@ -10,7 +10,8 @@ from reinflect.adpositions.markers.english import is_governed
 from reinflect.adpositions.markers.equivalents import Translator
 from reinflect.adpositions.markers.lexicon import DETERMINERS
 from reinflect.adpositions.markers.seeds import Seed
-from reinflect.adpositions.markers.texts import Ints, VerseText
+from reinflect.adpositions.markers.texts import VerseText
+from reinflect.arrays import Integers
 
 # With fewer ungoverned ground nouns than this for each seed, other nouns join them in the contrast set.
 _MIN_CONTRAST = 0.2
@@ -23,18 +24,17 @@ class Grounds:
     """English nouns whose translation was found: first those of seeds, then those of the contrast set."""
 
     seeds: list[int]  # indices into the list of all seeds
-    english: Ints
-    translations: list[Ints]  # every target token of the verse that could be the noun
-    guesses: dict[
-        int, tuple[int, Ints]
-    ]  # for the other seeds with rare nouns: the noun, and rare target tokens
+    english: Integers
+    translations: list[Integers]  # every target token of the verse that could be the noun
+    # For the other seeds with rare nouns: the noun, and rare target tokens.
+    guesses: dict[int, tuple[int, Integers]]
 
 
 def find_grounds(seeds: Sequence[Seed], text: VerseText, translator: Translator) -> Grounds:
     row, english, target = translator.bitext.row, translator.bitext.english, translator.bitext.target
     lemma_at, verses = translator.lemma_at, [text.verses[reference] for reference in row]
 
-    def translations(token: int) -> Ints:
+    def translations(token: int) -> Integers:
         tokens, verse = translator.tokens(int(lemma_at[token])), english.verse[token]
         return tokens[slice(*np.searchsorted(tokens, target.start[verse : verse + 2]))]
 
@@ -46,7 +46,7 @@ def find_grounds(seeds: Sequence[Seed], text: VerseText, translator: Translator)
     # A verse's translation does not tell two uses of one noun apart, so a seed there spoils the contrast.
     seeded = {(lemma_at[token], english.verse[token]) for token in seed_tokens.values()}
 
-    def ungoverned(tokens: Ints) -> list[int]:
+    def ungoverned(tokens: Integers) -> list[int]:
         return [
             token
             for token, verse in zip(tokens.tolist(), english.verse[tokens].tolist(), strict=True)

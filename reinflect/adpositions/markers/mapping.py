@@ -1,5 +1,6 @@
 """Languages compared token by token: the table, a map of its main axes, and rates of zero marking."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -111,7 +112,7 @@ def _zero_rates(seeds: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     p_values = [ttest_ind(rates[a], rates[b]).pvalue for a, b in pairs.itertuples(index=False)]
     return (
         pd.DataFrame(zeros, columns=["dynamicity", "n", "mean", "median", "q1", "q3"]),
-        pairs.assign(p=holm(p_values) if p_values else []),
+        pairs.assign(p=holm(p_values)),
     )
 
 
@@ -137,7 +138,7 @@ def write_map(result: MarkerMap, folder: OutputFolder, languages: Sequence[str] 
 
 
 def _draw(seeds: pd.DataFrame, panels: list[tuple[str, pd.Series]], path: Path) -> None:
-    rows = -(-len(panels) // _PANELS_A_ROW)
+    rows = math.ceil(len(panels) / _PANELS_A_ROW)
     with paper_style():
         figure = Figure(figsize=(3.2 * _PANELS_A_ROW, 3.2 * rows), layout="constrained")
         for number, (title, labels) in enumerate(panels, 1):

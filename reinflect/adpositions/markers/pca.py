@@ -1,19 +1,18 @@
 """Exponential-family PCA (Collins, Dasgupta and Schapire 2001) for yes-or-no data with gaps."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.sparse.linalg import svds
 from scipy.special import expit, logit
 
-from reinflect.adpositions.markers.association import Floats
+from reinflect.arrays import Flags, Floats
 
 # Without a penalty, rows that a line separates would run off to infinity.
 _PENALTY = 2.0
 _MAX_STEPS = 200
 
 
-def bernoulli_pca(present: NDArray[np.bool_], known: NDArray[np.bool_], components: int = 2) -> Floats:
+def bernoulli_pca(present: Flags, known: Flags, components: int = 2) -> Floats:
     """Each row's coordinates, such that a cell's log-odds is linear in them. The widest axis is first."""
     rows, columns = present.shape
     share = ((present & known).sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)

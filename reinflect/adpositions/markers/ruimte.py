@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from reinflect.adpositions.markers import filters
-from reinflect.adpositions.markers.association import SIGNIFICANT, Floats
+from reinflect.adpositions.markers.association import SIGNIFICANT
 from reinflect.adpositions.markers.candidates import Windows, affixes_by_word, is_affix, windows_around
 from reinflect.adpositions.markers.equivalents import Translator
-from reinflect.adpositions.markers.filters import Bools, Inventory
+from reinflect.adpositions.markers.filters import Inventory
 from reinflect.adpositions.markers.grounds import Grounds, find_grounds
 from reinflect.adpositions.markers.seeds import Seed
 from reinflect.adpositions.markers.segments import Segmentation
 from reinflect.adpositions.markers.texts import Tokens, VerseText
+from reinflect.arrays import Flags, Floats
 
 
 class Marking(NamedTuple):
@@ -65,7 +66,7 @@ def run_ruimte(
     return _link(grounds, group_of, windows, inventory, scores, translator)
 
 
-def _groups(names: Sequence[str], grounds: Grounds) -> tuple[Bools, list[int]]:
+def _groups(names: Sequence[str], grounds: Grounds) -> tuple[Flags, list[int]]:
     """Groups x nouns, with all seeds as the first group; and each seed's own group."""
     order = list(dict.fromkeys(["", *names]))
     group_of = [order.index(name) for name in names]
@@ -113,9 +114,8 @@ def _link(
         taken.add(noun)
         used.add(token)
         markers = _with_companions(leader, token, noun, windows, inventory, scores) if leader >= 0 else ()
-        markings[seed] = Marking(
-            markers, target.vocabulary[target.word[noun]] + "?" * (seed in grounds.guesses)
-        )
+        translation = target.vocabulary[target.word[noun]]
+        markings[seed] = Marking(markers, f"{translation}?" if seed in grounds.guesses else translation)
     return markings
 
 

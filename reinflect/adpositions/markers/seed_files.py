@@ -17,6 +17,7 @@ from reinflect.adpositions.markers.texts import Verse, VerseText, clean_referenc
 from reinflect.adpositions.supersenses import conllulex
 from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.tables.grid import Source
+from reinflect.corpus.tables.headers import TitledTable
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 
@@ -68,46 +69,52 @@ def _phrases(verse: Verse, preposition: tuple[str, ...], noun: str) -> Iterator[
 
 def _table_seeds(text: VerseText, source: Source, encoding: str) -> tuple[list[Seed], list[LeftOut]]:
     table = read_columns(source, SEED_TITLES, ("preposition", "ground"), encoding)
+    find = _in_named_verses if "ref" in table.columns else _in_any_verse
+    seeds, left_out = find(text, table)
+    if not seeds:
+        raise ReinflectError(f"none of its phrases is in {text.path}", table.name)
+    return seeds, [*table.left_out, *left_out]
+
+
+def _in_any_verse(text: VerseText, table: TitledTable) -> tuple[list[Seed], list[LeftOut]]:
     verses_with = defaultdict(set)
-    for reference, verse in text.verses.items() if "ref" not in table.columns else ():
+    for reference, verse in text.verses.items():
         for word in verse.words:
             verses_with[singular(word)].add(reference)
     seeds: dict[tuple[str, int], Seed] = {}
-    left_out = list(table.left_out)
+    left_out = []
+    for line, row in table.rows:
+        seed, before = _row_seed(row, table.name, line), len(seeds)
+        preposition = tuple(seed.preposition.split())
+        for reference in verses_with[singular(seed.ground)]:
+            verse = text.verses[reference]
+            for at, ground in _phrases(verse, preposition, seed.ground):
+                if ground_of(verse, at + len(preposition) - 1) == ground:
+                    seeds.setdefault((reference, at), _placed(seed, reference, at, ground))
+        if len(seeds) == before:
+            left_out.append(
+                LeftOut(f"{table.name}, line {line}", "its phrase is repeated, or not in the text")
+            )
+    return list(seeds.values()), left_out
+
+
+def _in_named_verses(text: VerseText, table: TitledTable) -> tuple[list[Seed], list[LeftOut]]:
+    seeds: dict[tuple[str, int], Seed] = {}
+    left_out = []
     for line, row in table.rows:
         seed = _row_seed(row, table.name, line)
-        preposition = tuple(seed.preposition.split())
-        if "ref" not in table.columns:
-            before = len(seeds)
-            for reference in verses_with[singular(seed.ground)]:
-                verse = text.verses[reference]
-                for at, ground in _phrases(verse, preposition, seed.ground):
-                    if ground_of(verse, at + len(preposition) - 1) == ground:
-                        seeds.setdefault((reference, at), _placed(seed, reference, at, ground))
-            if len(seeds) == before:
-                left_out.append(
-                    LeftOut(f"{table.name}, line {line}", "its phrase is repeated, or not in the text")
-                )
-            continue
         if seed.ref not in text.verses:
             raise ReinflectError(f"the reference '{seed.ref}' is not in {text.path}", table.name, line)
-        places = _places(seed, text.verses[seed.ref])
-        if not places:
+        if not (places := _places(seed, text.verses[seed.ref])):
             where = f" at word {seed.position}" if seed.position else ""
-            raise ReinflectError(
-                f"{seed.ref} has no '{seed.preposition}'{where} with '{seed.ground}' after it. "
-                f"Spell both as {text.path} does, and count words without the punctuation",
-                table.name,
-                line,
-            )
+            wrong = f"{seed.ref} has no '{seed.preposition}'{where} with '{seed.ground}' after it"
+            advice = f"Spell both as {text.path} does, and count words without the punctuation"
+            raise ReinflectError(f"{wrong}. {advice}", table.name, line)
         # Rows that are alike stand for a verse's phrases in turn.
-        place = next((place for place in places if (seed.ref, place[0]) not in seeds), None)
-        if place is None:
-            left_out.append(LeftOut(f"{table.name}, line {line}", "it repeats an earlier seed"))
+        if free := [place for place in places if (seed.ref, place[0]) not in seeds]:
+            seeds[seed.ref, free[0][0]] = _placed(seed, seed.ref, *free[0])
         else:
-            seeds[seed.ref, place[0]] = _placed(seed, seed.ref, *place)
-    if not seeds:
-        raise ReinflectError(f"none of its phrases is in {text.path}", table.name)
+            left_out.append(LeftOut(f"{table.name}, line {line}", "it repeats an earlier seed"))
     return list(seeds.values()), left_out
 
 

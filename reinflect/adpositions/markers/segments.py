@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reinflect.adpositions.markers.texts import clean, lower
 from reinflect.corpus.left_out import LeftOut
 from reinflect.errors import ReinflectError
-from reinflect.files import PathLike, read_text
+from reinflect.files import PathLike, numbered_lines, read_text
 
 _CATEGORY = re.compile(r"(.+)/(PRE|STM|SUF|ZZZ)")
 # MORSEL writes +(ing) for a suffix and (un)+ for a prefix.
@@ -38,7 +38,7 @@ def read_segmentation(path: PathLike, encoding: str = "utf-8") -> tuple[Segmenta
     """Read `word<TAB>morphs` lines, or Morfessor's `count morph + morph` lines."""
     segmentation: Segmentation = {}
     further = []
-    for number, line in enumerate(re.split("\r\n|\r|\n", read_text(path, encoding)), 1):
+    for number, line in numbered_lines(read_text(path, encoding)):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         first, *others = (cell.strip(' "') for cell in re.split("[\t,;]", clean(line).strip()))
@@ -48,10 +48,8 @@ def read_segmentation(path: PathLike, encoding: str = "utf-8") -> tuple[Segmenta
         pieces = [piece for piece in pieces if not _NO_MORPH.fullmatch(piece)]
         morphs, stems = _morphs(sorted(pieces, key=lambda piece: not piece.endswith(")+")))
         if morphs:
-            spelling, segments = (
-                "".join(morphs) if word.isdecimal() else lower(word),
-                from_morphs(morphs, stems),
-            )
+            spelling = "".join(morphs) if word.isdecimal() else lower(word)
+            segments = from_morphs(morphs, stems)
             # Some tools list a word's other analyses too, after commas or on further lines.
             if segmentation.setdefault(spelling, segments) != segments or any(others[1:]):
                 further.append(number)
@@ -73,6 +71,7 @@ def _morphs(pieces: list[str]) -> tuple[list[str], list[int]]:
         else:
             morph, is_stem = piece, True
         if morph not in ("", "$"):
-            stems += [len(morphs)] * is_stem
+            if is_stem:
+                stems.append(len(morphs))
             morphs.append(lower(morph))
     return morphs, [] if len(stems) == len(morphs) else stems

@@ -9,14 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import regex
-from numpy.typing import NDArray
 
 from reinflect.adpositions.markers.stems import Stems
+from reinflect.arrays import Integers
 from reinflect.corpus.left_out import LeftOut
 from reinflect.errors import ReinflectError
-from reinflect.files import PathLike, name_as_text, read_text
-
-Ints = NDArray[np.int64]
+from reinflect.files import PathLike, name_as_text, numbered_lines, read_text
 
 # A whole Bible has 31,000 verses and 800,000 words.
 MAX_CHARACTERS = 30_000_000
@@ -96,7 +94,7 @@ def read_verses(path: PathLike, encoding: str = "utf-8") -> VerseText:
             "is written without spaces between words. Put spaces in with a word segmenter for the language",
             path,
         )
-    lines = [(number, line) for number, line in enumerate(re.split("\r\n|\r|\n", content), 1) if line.strip()]
+    lines = [(number, line) for number, line in numbered_lines(content) if line.strip()]
     rows = [(number, _reference_and_text(line)) for number, line in lines]
     numbered = sum(cells is not None for _, cells in rows) < len(rows) / 2
     wide = [number for number, cells in rows if cells and "\t" in cells[1].strip()]
@@ -155,10 +153,10 @@ class Tokens:
     """The running words of many verses, as arrays with one entry a token."""
 
     vocabulary: list[str]
-    word: Ints
-    verse: Ints
-    clause: Ints  # unique across verses
-    start: Ints  # each verse's first token, and then the number of tokens
+    word: Integers
+    verse: Integers
+    clause: Integers  # unique across verses
+    start: Integers  # each verse's first token, and then the number of tokens
 
     @classmethod
     def of(cls, verses: list[Verse]) -> "Tokens":

@@ -80,18 +80,13 @@ def with_keys(tables: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
                 table["file"].iloc[0],
             )
         else:
-            key = (
-                table["ref"]
-                + " "
-                + table["preposition"].str.replace(r" .*", "", regex=True)
-                + " "
-                + table["ground"]
-            )
+            key = table["ref"] + " " + table["preposition"].str.partition(" ")[0] + " " + table["ground"]
             key += " #" + (table.groupby([table["language"], key]).cumcount() + 1).astype(str)
-        table = table.assign(key=key).drop_duplicates(["language", "key", "markers"])
-        for row in table[table.duplicated(["language", "key"])].head(1).itertuples():
+        distinct = table.assign(key=key).drop_duplicates(["language", "key", "markers"])
+        if len(twice := distinct[distinct.duplicated(["language", "key"])]):
+            row = twice.iloc[0]
             raise ReinflectError(
                 f"{row.key} has other markers in an earlier row. Keep one", row.file, row.line
             )
-        keyed.append(table)
+        keyed.append(distinct)
     return keyed

@@ -99,9 +99,10 @@ class WordClassifier(nn.Module):
         mask = torch.arange(pieces.shape[1]) < torch.tensor([[len(row)] for row in rows])
         dtype = fast_dtype(self.device)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=dtype == torch.bfloat16):
-            return self.encoder(input_ids=pieces.to(self.device), attention_mask=mask.long().to(self.device))[
-                0
-            ]
+            outputs = self.encoder(
+                input_ids=pieces.to(self.device), attention_mask=mask.long().to(self.device)
+            )
+        return outputs[0]
 
     def _stack(self) -> tuple[nn.Module, str]:
         """The module that holds the list of layers, and the list's name in it."""

@@ -12,7 +12,7 @@ from conllu.parser import parse_line
 
 from reinflect.adpositions.supersenses.targets import NO_LABEL, PREFIX, Sentence, Target
 from reinflect.errors import ReinflectError
-from reinflect.files import PathLike, read_text
+from reinflect.files import PathLike, numbered_lines, read_text
 from reinflect.validation import check_arguments
 
 UD_COLUMNS, LEX_COLUMNS = 10, 19
@@ -78,9 +78,7 @@ def format_conllulex(blocks: Sequence[Block], sentences: Sequence[Sentence]) -> 
 
 
 def _lines(path: PathLike, encoding: str) -> list[tuple[int, str]]:
-    # Not splitlines: a word may hold U+2028 or a form feed.
-    lines = re.split(r"\r\n|\r|\n", read_text(path, encoding))
-    return [(number, text.lstrip("\ufeff")) for number, text in enumerate(lines, 1)]
+    return [(number, text.lstrip("\ufeff")) for number, text in numbered_lines(read_text(path, encoding))]
 
 
 def _some(blocks: list[Block], path: PathLike) -> list[Block]:

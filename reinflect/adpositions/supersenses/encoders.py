@@ -14,6 +14,9 @@ from transformers.utils import logging as transformers_logging
 from reinflect.adpositions.supersenses.pieces import MAX_WINDOW
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
+from reinflect.phrases import and_more
+
+_UNOPENABLE = (ImportError, OSError, ValueError, KeyError, RuntimeError, UnpicklingError, SafetensorError)
 
 
 def open_encoder(name: PathLike, device: torch.device) -> tuple[Any, Any]:
@@ -38,22 +41,14 @@ def open_encoder(name: PathLike, device: torch.device) -> tuple[Any, Any]:
                 # Fused attention gains nothing on sentences, and a stored config could name code to fetch.
                 attn_implementation="eager",
             )
-    except (
-        ImportError,
-        OSError,
-        ValueError,
-        KeyError,
-        RuntimeError,
-        UnpicklingError,
-        SafetensorError,
-    ) as error:
+    except _UNOPENABLE as error:
         reason = str(error).strip().partition("\n")[0]
         advice = (
             "" if Path(name).exists() else " Give a Hugging Face name that can be downloaded, or a folder."
         )
         raise ReinflectError(f"cannot be opened as an encoder: {reason}{advice}", name) from None
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
-        raise ReinflectError(f"has no weights for {missing[0]} and {len(missing) - 1} more", name)
+        raise ReinflectError(and_more(f"has no weights for {missing[0]}", len(missing) - 1), name)
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise ReinflectError("has no tokenizer; save the encoder's tokenizer in the same folder", name)
     return encoder.to(device), tokenizer

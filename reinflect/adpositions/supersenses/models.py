@@ -23,12 +23,7 @@ from reinflect.adpositions.supersenses.tagger_store import (
 from reinflect.adpositions.supersenses.targets import Sentence
 from reinflect.corpus.left_out import LeftOut, announce
 from reinflect.errors import ReinflectError, require_extra
-from reinflect.files import (
-    PathLike,
-    refuse_overwrite,
-    write_json,
-    write_text,
-)
+from reinflect.files import PathLike, refuse_overwrite, write_json, write_text
 from reinflect.outputs import OutputFolder
 from reinflect.progress import log
 from reinflect.validation import Range, check_arguments

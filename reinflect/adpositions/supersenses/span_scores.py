@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from reinflect.adpositions.supersenses.targets import ROLES, Role, Sentence, bio_tags, spans
-from reinflect.scoring.statistics import Floats, bootstrap_p, bootstrap_sums, percentile_interval
+from reinflect.arrays import Floats, Integers
+from reinflect.scoring.statistics import bootstrap_p, bootstrap_sums, percentile_interval
 
 LABEL_SAMPLES = 1_000
 QUARTILES = ("top 25%", "25-50%", "50-75%", "bottom 25%")
-
-Counts = NDArray[np.int64]  # [sentences, 3]: correct, predicted and gold spans
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,8 @@ class Tally:
     sentences: int
     rows: dict[str, list[tuple[int, bool, bool, bool]]]  # by label: sentence, correct, predicted, gold
 
-    def counts(self, label: str | None = None) -> Counts:
+    def counts(self, label: str | None = None) -> Integers:
+        """Sentences x 3: correct, predicted and gold spans."""
         chosen = self.rows.values() if label is None else [self.rows.get(label, [])]
         rows = np.array([row for rows in chosen for row in rows], dtype=np.int64).reshape(-1, 4)
         counts = np.zeros((self.sentences, 3), dtype=np.int64)

@@ -94,16 +94,12 @@ def list_predictions(folder: Path, datasets: Sequence[Dataset], split: str) -> L
     listing = Listing()
     task_files = {path.resolve() for dataset in datasets for path in dataset.files}
     for inner, file in _members(folder) if is_zip(folder) else _walk(folder, listing):
-        if isinstance(file, Path) and file.resolve() in task_files:
-            why: str | None = "it belongs to the task, not to a system"
-        else:
-            why = _other_role(inner, split)
-        if why:
+        is_the_tasks = isinstance(file, Path) and file.resolve() in task_files
+        if why := "it belongs to the task, not to a system" if is_the_tasks else _other_role(inner, split):
             listing.left_out.append(LeftOut(name_as_text(str(file)), why))
         else:
-            listing.candidates.append(
-                Candidate(file, inner.parts[:-1], (*datasets_named_by(inner, datasets),))
-            )
+            named = tuple(datasets_named_by(inner, datasets))
+            listing.candidates.append(Candidate(file, inner.parts[:-1], named))
     return listing
 
 
@@ -173,13 +169,12 @@ def datasets_named_by(path: PurePath, datasets: Sequence[Dataset]) -> list[Datas
     """
     if named := plainly_named_by(path, datasets):
         return named
-    name = path.stem if path.suffix else path.name
-    for text in (name, *reversed(path.parts[:-1])):
+    by_language: dict[str, list[Dataset]] = {}
+    for dataset in datasets:
+        by_language.setdefault(dataset.language, []).append(dataset)
+    for text in (path.stem, *reversed(path.parts[:-1])):
         if named := _mentioned(text, {dataset.name: [dataset] for dataset in datasets}):
             return named
-        by_language: dict[str, list[Dataset]] = {}
-        for dataset in datasets:
-            by_language.setdefault(dataset.language, []).append(dataset)
         if named := _mentioned(text, by_language):
             words = set(_words(str(path)))
             sized = [d for d in named if words.issuperset(_words(d.name.removeprefix(d.language))[1:])]

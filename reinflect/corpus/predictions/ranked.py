@@ -16,13 +16,11 @@ _KEY = ["lemma", "tags"]
 def numeric_columns(cells: pd.DataFrame) -> pd.DataFrame:
     """Those columns whose filled cells are all numbers, as floats."""
     found = {}
-    for title, texts in cells.items():
-        texts = texts.str.strip().str.replace(",", ".").str.replace("−", "-")
+    for title, column in cells.items():
+        texts = column.str.strip().str.replace(",", ".").str.replace("−", "-")
         numbers = pd.to_numeric(texts.astype(object), errors="coerce").astype(float)
-        if (
-            numbers.notna().any()
-            and (numbers.notna() | texts.str.lower().isin(["", "nan", "n/a", "na"])).all()
-        ):
+        is_empty = texts.str.lower().isin(["", "nan", "n/a", "na"])
+        if numbers.notna().any() and (numbers.notna() | is_empty).all():
             found[str(title)] = numbers
     return pd.DataFrame(found, index=cells.index)
 
@@ -32,9 +30,8 @@ def ranked(
 ) -> tuple[pd.DataFrame, list[str]]:
     """If the rows are n-best lists, they with a column `rank`, and the titles of the columns that told it."""
     numbers = numeric_columns(others)
-    titles = next(
-        filter(None, ([t for t in numbers if kind.search(t)] for kind in (_RANK, SCORE_TITLE, UNTITLED))), []
-    )
+    ranks, scores, untitled = (list(filter(kind.search, numbers)) for kind in (_RANK, SCORE_TITLE, UNTITLED))
+    titles = ranks or scores or untitled
     if not titles or not _has_lists(rows, gold):
         return rows, []
     # Where gold repeats a key, its list comes twice.

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeAlias
@@ -71,8 +72,9 @@ def forms_in(path: PathLike, asked: pd.DataFrame) -> list[str]:
     if wanted == given:
         return forms
     answers: dict[tuple[str, str], str] = {}
+    times = Counter(wanted)
     for key, form, line in zip(given, forms, rows["line"].tolist(), strict=True):
-        if answers.setdefault(key, form) != form and wanted.count(key) == 1:
+        if answers.setdefault(key, form) != form and times[key] == 1:
             raise ReinflectError(f"predicts a second form for {key[0]} ({key[1]}). Keep one", path, line)
     if 2 * len(answers.keys() & wanted) < len(answers):
         raise ReinflectError("has other lemmas or tags than those asked for. Write lemma, form, tags", path)
@@ -98,8 +100,7 @@ def _from_bytes(content: bytes, gold: pd.DataFrame, place: str, reading: Reading
             return _from_json(text, gold, place)
         if (rows := from_toolkit(text, gold, place)) is not None:
             return Predicted(rows)
-    grids = parse_grids(content, place, reading.encoding)
-    return _from_table(grids, gold, reading)
+    return _from_table(parse_grids(content, place, reading.encoding), gold, reading)
 
 
 def _plain_triples(content: bytes, gold: pd.DataFrame) -> pd.DataFrame | None:
@@ -120,15 +121,11 @@ def _plain_triples(content: bytes, gold: pd.DataFrame) -> pd.DataFrame | None:
     lemmas, forms, tags = (table[name].chunk(0) for name in names)
     in_order = lemmas.equals(column(gold, "lemma")) and tags.equals(column(gold, "tags"))
     if not in_order:
-        known = (
-            pc.is_in(tags, column(gold, "tags").unique()),
-            pc.binary_length(pc.utf8_trim_whitespace(lemmas)),
-        )
-        if not all(np.all(np.asarray(fits)) for fits in known):
+        has_lemma = pc.not_equal(pc.utf8_trim_whitespace(lemmas), "")
+        if not pc.all(pc.and_(has_lemma, pc.is_in(tags, column(gold, "tags").unique()))).as_py():
             return None
-    if b"\0" in content or any(
-        pc.max(pc.binary_length(words)).as_py() > MAX_WORD_LENGTH for words in (lemmas, forms)
-    ):
+    longest = max(pc.max(pc.binary_length(words)).as_py() for words in (lemmas, forms))
+    if b"\0" in content or longest > MAX_WORD_LENGTH:
         return None
     # Gold's own columns are told equal to gold's at no cost, when the rows are joined.
     keys = {name: gold[name].array for name in ("lemma", "tags")} if in_order else {}
@@ -180,8 +177,7 @@ def _from_frame(frame: pd.DataFrame, gold: pd.DataFrame, place: str, reading: Re
             parts = [_forms(cell, place, line) for line, cell in enumerate(cells, 1)]
             frame.isetitem(at, [";".join(own[:1] if at in systems else own) for own in parts])
             lists = parts if at in systems else lists
-    grids = [frame_grid(frame, place)]
-    predicted = _from_table(grids, gold, reading)
+    predicted = _from_table([frame_grid(frame, place)], gold, reading)
     if lists is None:
         return predicted
     answers = [(line, lists[line - 1]) for line in predicted.best["line"].tolist()]

@@ -84,11 +84,10 @@ def prepare(
     wanted = _parts_of_speech(parts_of_speech)
     renames = read_mapping(mapping, reading.encoding)
     grouped, unread = _by_language(sources, languages, name, reading)
-    if split != "overlap" and (unseen_lemmas, unseen_bundles) != (
-        Splitting.unseen_lemmas,
-        Splitting.unseen_bundles,
-    ):
+    if split != "overlap" and not unseen_lemmas == unseen_bundles == Splitting.unseen_lemmas:
         unread.append(LeftOut("the shares of unseen lemmas and bundles", "only the overlap split has them"))
+    if train_sizes and out is None:
+        unread.append(LeftOut("`train_sizes`", "only `out` gets them. Each is the first rows of train"))
     inputs = [path for files in grouped.values() for path in files if not isinstance(path, pd.DataFrame)]
     if out is not None:
         splits_folder(Path(out), grouped, inputs, force)
@@ -132,8 +131,7 @@ def _log_cleaning(language: str, parts: PreparedLanguage) -> None:
 
 
 def _parts_of_speech(given: Sequence[str] | None) -> list[str] | None:
-    listed = [given] if isinstance(given, str) else given or ()
-    return sorted({name.strip().upper() for names in listed for name in names.split(",")}) or None
+    return sorted({name.strip().upper() for names in given or () for name in names.split(",")}) or None
 
 
 def _by_language(
@@ -153,11 +151,8 @@ def _by_language(
             left_out += found.left_out
     taken = set()
     for dataset in select(datasets, languages, None):
-        unpooled = [
-            dataset.covered_dev,
-            dataset.transfer,
-            dataset.covered if len(dataset.files) > 1 else None,
-        ]
+        covered = dataset.covered if len(dataset.files) > 1 else None
+        unpooled = [dataset.covered_dev, dataset.transfer, covered]
         left_out += [LeftOut(source_name(path), "not pooled with the splits") for path in unpooled if path]
         for path in dataset.files:
             if path not in unpooled and path.resolve() not in taken:
@@ -183,12 +178,10 @@ def describe_dropped(dropped: dict[str, int]) -> str:
 def _split(cleaned: Cleaned, splitting: Splitting, record: dict[str, Any]) -> PreparedLanguage:
     lexicon, kept = cleaned.lexicon, cleaned.kept
     if len(kept) == 0:
-        hint = (
-            ". Choose others with `parts_of_speech`, such as V,N or all"
-            if cleaned.dropped["part_of_speech"]
-            else ""
-        )
-        raise ReinflectError(f"no rows are left after dropping {describe_dropped(cleaned.dropped)}{hint}")
+        wrong = f"no rows are left after dropping {describe_dropped(cleaned.dropped)}"
+        if cleaned.dropped["part_of_speech"]:
+            wrong += ". Choose others with `parts_of_speech`, such as V,N or all"
+        raise ReinflectError(wrong)
     parts = divide(lexicon.lemma_ids[kept], lexicon.bundle_ids[kept], splitting)
     capped = sum(map(len, parts))
     if splitting.split == "overlap":
@@ -227,17 +220,9 @@ def _write(
         for condition, train in _training_sets(language, parts.train, sizes).items():
             name = f"{language}_{condition}" if condition else language
             tables[f"{name}.train"] = train
-            datasets.append(
-                Dataset(
-                    name,
-                    language,
-                    out / f"{name}.train",
-                    out / dev,
-                    out / test,
-                    out / covered,
-                    condition=condition,
-                )
-            )
+            paths = {"train": f"{name}.train", "dev": dev, "gold": test, "covered": covered}
+            own: dict[str, Any] = {role: out / file for role, file in paths.items()}
+            datasets.append(Dataset(name, language, condition=condition, **own))
         tables |= {dev: parts.dev, test: parts.test, covered: parts.test}
         if len(parts.unfilled):
             tables[f"{language}.unfilled"] = parts.unfilled

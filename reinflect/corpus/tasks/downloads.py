@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reinflect.corpus.left_out import LeftOut, announce
-from reinflect.corpus.tasks import sources, transfer, unimorph
+from reinflect.corpus.tasks import copying, sources, unimorph
+from reinflect.corpus.tasks.copying import copy, is_url
 from reinflect.corpus.tasks.records import TASKS, UNIMORPH_CREDIT, Task
 from reinflect.corpus.tasks.sources import Part, is_intact
-from reinflect.corpus.tasks.transfer import copy, is_url
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.outputs import OutputFolder
@@ -59,7 +59,7 @@ def fetch(
 
     name = re.sub("^(sigmorphon|conll)", "", str(name).lower())
     codes = sorted(set(languages or ()))
-    origin = str(source or os.environ.get("REINFLECT_SOURCE") or transfer.GITHUB).removeprefix("file://")
+    origin = str(source or os.environ.get("REINFLECT_SOURCE") or copying.GITHUB).removeprefix("file://")
     if name not in (*TASKS, "unimorph"):
         raise ReinflectError(f"there is no data called {name}. Choose from {', '.join(TASKS)} and unimorph")
     if revision is not None and (name != "unimorph" or not re.fullmatch(r"\w[\w.-]*", revision)):
@@ -125,7 +125,7 @@ def _task(task: Task, codes: list[str], origin: str, folder: Path) -> Fetched:
 def _root(task: Task, origin: str, part: Part, staging: Path) -> str:
     """Where the source has the repository."""
     layouts = [f"{task.repository}/{task.commit}"]
-    if origin != transfer.GITHUB:
+    if origin != copying.GITHUB:
         layouts += ["", task.folder, task.repository.partition("/")[2]]
     probe = sources.languages_of(task)[part.name].paths[0]
     for root in (f"{origin}/{layout}".rstrip("/") for layout in layouts):

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from reinflect.corpus.left_out import LeftOut, announce
 from reinflect.corpus.tables.grid import NotInflections
@@ -318,20 +319,16 @@ def _dataset(name: str, language: str, files: dict[str, Path], raw: tuple[Path, 
         for depth, folder in enumerate(path.resolve().parents[:2]):
             if found := _PHASE_FOLDER.fullmatch(folder.name.lower()):
                 phase, family = found[1], path.resolve().parent.name if depth else None
+    own: dict[str, Any] = files  # by role
     return Dataset(
         name,
         language,
-        train=files.get("train"),
-        dev=files.get("dev"),
-        gold=files.get("gold"),
-        covered=files.get("covered"),
+        **own,
         raw=raw,
         phase=phase,
         family=family,
         condition=name.removeprefix(language)[1:],
-        covered_dev=files.get("covered_dev"),
         completion=_is_completion(language, files),
-        transfer=files.get("transfer"),
     )
 
 

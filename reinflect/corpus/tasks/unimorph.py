@@ -11,11 +11,11 @@ from urllib.parse import unquote
 
 from reinflect.corpus.left_out import LeftOut, as_json
 from reinflect.corpus.tables.grid import LFS_POINTER
-from reinflect.corpus.tasks import transfer
+from reinflect.corpus.tasks import copying
+from reinflect.corpus.tasks.copying import copy, download, is_url
 from reinflect.corpus.tasks.layouts import NOT_TABLES, why_not_data
 from reinflect.corpus.tasks.records import UNIMORPH_CREDIT
 from reinflect.corpus.tasks.sources import read_facts
-from reinflect.corpus.tasks.transfer import copy, download, is_url
 from reinflect.errors import ReinflectError
 from reinflect.files import COMPRESSIONS, read_versioned_json, sha256, write_json
 
@@ -70,7 +70,7 @@ def bring(request: Request, origin: str, folder: Path) -> Repository:
     """Download into an empty folder, and record there what came."""
     code, upstream = request.code, f"unimorph/{request.code}/{request.revision}"
     # A plain copy cannot show which revision it is.
-    is_copy = origin != transfer.GITHUB and request.revision == "HEAD"
+    is_copy = origin != copying.GITHUB and request.revision == "HEAD"
     for layout in [upstream, f"unimorph/{code}", code, ""] if is_copy else [upstream]:
         root = f"{origin}/{layout}".rstrip("/")
         listed = _listing(root, origin, request)
@@ -78,7 +78,7 @@ def bring(request: Request, origin: str, folder: Path) -> Repository:
             listed = [name for name in listed if re.match(f"{code}([-_.]|$)", name) or _ABOUT.fullmatch(name)]
         names = _copy_usual(root, code, folder) if listed is None else listed
         reasons = {name: _why_not_wanted(name, names, request) for name in names}
-        media = f"{transfer.GITHUB_LFS if origin == transfer.GITHUB else origin}/media/{upstream}"
+        media = f"{copying.GITHUB_LFS if origin == copying.GITHUB else origin}/media/{upstream}"
         for name in names:
             reasons[name] = reasons[name] or _bring_file(name, root, media, folder)
             if reasons[name]:
@@ -138,7 +138,7 @@ def _listing(root: str, origin: str, request: Request) -> list[str] | None:
     names: list[str] | None
     if not is_url(root):
         names = [path.relative_to(root).as_posix() for path in Path(root).rglob("*") if path.is_file()]
-    elif origin == transfer.GITHUB:
+    elif origin == copying.GITHUB:
         names = _tree(request)
     else:
         names = _index(root)
@@ -160,7 +160,7 @@ def _page(url: str) -> bytes:
 
 def _tree(request: Request) -> list[str] | None:
     page = _page(
-        f"{transfer.GITHUB_API}/repos/unimorph/{request.code}/git/trees/{request.revision}?recursive=1"
+        f"{copying.GITHUB_API}/repos/unimorph/{request.code}/git/trees/{request.revision}?recursive=1"
     )
     try:
         return [str(entry["path"]) for entry in json.loads(page)["tree"] if entry["type"] == "blob"]

@@ -1,26 +1,12 @@
 """How figures, names and lists are written in every table and sentence."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
-import pandas as pd
-
-from reinflect.report.document import records
+from reinflect.report.records import Row
 from reinflect.report.tables import Cell, Figure, Label
 from reinflect.scoring.comparisons import SIGNIFICANT
 from reinflect.scoring.results import Evaluation
-
-Row = dict[str, Any]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
-def listed(names: Sequence[str], most: int = 8) -> str:
-    shown = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else names
-    return shown[0] if len(shown) == 1 else f"{', '.join(shown[:-1])} and {shown[-1]}"
 
 
 def interval(low: float | None, high: float | None) -> Cell:
@@ -76,28 +62,14 @@ def unit(evaluation: Evaluation) -> str:
     return "language" if evaluation.extent.languages == evaluation.extent.datasets else "data set"
 
 
-def by_system(frame: pd.DataFrame, by: Sequence[str]) -> Iterator[dict[str, Row]]:
-    """For each value of the columns `by`, each system's row."""
-    groups: dict[tuple[str, ...], dict[str, Row]] = {}
-    for row in records(frame):
-        groups.setdefault(tuple(row[key] for key in by), {})[row["system"]] = row
-    yield from groups.values()
-
-
-def fullest(rows: Iterable[Row]) -> Row:
-    """Of a system that has all data sets, if one has."""
-    return max(rows, key=lambda row: row.get("datasets", 0))
-
-
 def side_by_side(
     rows: dict[str, Row], systems: Sequence[str], value: str = "accuracy", best: Callable[..., float] = max
 ) -> list[Figure | None]:
     """A cell for each system, the best in bold."""
-    values = [row[value] for row in rows.values() if row[value] is not None]
-    top = best(values) if len(values) > 1 else math.nan
-    return [
-        with_spread(row[value], row.get("sd") if value == "accuracy" else None, math.isclose(row[value], top))
-        if row and row[value] is not None
-        else None
-        for row in map(rows.get, systems)
-    ]
+    values = {system: row[value] for system, row in rows.items() if row[value] is not None}
+    top = best(values.values()) if len(values) > 1 else math.nan
+    cells = {}
+    for system, figure in values.items():
+        sd = rows[system].get("sd") if value == "accuracy" else None
+        cells[system] = with_spread(figure, sd, bold=math.isclose(figure, top))
+    return [cells.get(system) for system in systems]

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from reinflect.corpus.tasks.phases import GENERALIZATION
+from reinflect.phrases import counted
 from reinflect.report.content import errors
-from reinflect.report.content.cells import Row, counted, first_system, fullest, ranked_systems, unit
+from reinflect.report.content.cells import first_system, ranked_systems, unit
 from reinflect.report.content.experiments import curve_points
 from reinflect.report.content.gaps import contrast_title, contrasts
 from reinflect.report.content.groups import groups_of
@@ -18,11 +19,11 @@ from reinflect.report.content.leaderboards import (
     scope_note,
     scopes,
 )
-from reinflect.report.document import records
 from reinflect.report.drawing import plots
 from reinflect.report.drawing.marks import Drawing
 from reinflect.report.drawing.plots import Point
 from reinflect.report.palette import COLOURS
+from reinflect.report.records import Row, fullest, records
 from reinflect.report.tables import Table
 from reinflect.scoring.averages import RELATED
 from reinflect.scoring.error_kinds import CLASSES
@@ -104,7 +105,7 @@ def _contrasts(evaluation: Evaluation) -> Named:
 def _phases(evaluation: Evaluation) -> Named:
     systems, phases = ranked_systems(evaluation), groups_of("phase", evaluation)
     series = {
-        f"{phase} ({counted(fullest(rows.values())['languages'], 'language')})": [
+        f"{phase} ({counted(fullest(rows)['languages'], 'language')})": [
             _point(rows.get(system), "macro") for system in systems
         ]
         for phase, rows in phases.items()

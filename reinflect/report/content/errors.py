@@ -2,20 +2,13 @@
 
 from collections.abc import Iterator
 
-from reinflect.report.content.cells import Row, by_system, fullest, ranked_systems
-from reinflect.report.document import records
+from reinflect.report.content.cells import ranked_systems
+from reinflect.report.records import Row, by_system, records
 from reinflect.report.tables import Cell, Figure, Table
-from reinflect.scoring.error_kinds import CLASSES, KINDS
+from reinflect.scoring.error_kinds import CLASSES, KINDS, MEANINGS
 from reinflect.scoring.results import Evaluation
 
-MEANINGS = {
-    "target": "Gold is wrong, or is only one of several right forms.",
-    "silly": "A bizarre error, which no linguistic account explains.",
-    "allomorphy": "A real pattern of the language, applied to the wrong word or cell.",
-    "spelling": "The inflection is right, but a rule of spelling is broken.",
-}
 AUTOMATIC = ("silly", "spelling", "undecided")
-_OWN_LANGUAGES = " Each system's errors come from its own languages."
 
 
 def automatic_shares(evaluation: Evaluation) -> dict[str, Row]:
@@ -25,14 +18,19 @@ def automatic_shares(evaluation: Evaluation) -> dict[str, Row]:
 
 def labelled_shares(evaluation: Evaluation) -> dict[str, dict[str, Row]]:
     """By class and then by system, for the systems and seeds that have labels."""
-    return {
-        fullest(rows.values())["error_class"]: rows
-        for rows in by_system(evaluation.error_shares, ["error_class"])
-    }
+    return by_system(evaluation.error_shares, "error_class")
+
+
+def _own_languages(evaluation: Evaluation) -> str:
+    return (
+        ""
+        if evaluation.leaderboard["complete"].all()
+        else " Each system's errors come from its own languages."
+    )
 
 
 def classes(evaluation: Evaluation) -> Iterator[Table]:
-    ending = "" if evaluation.leaderboard["complete"].all() else _OWN_LANGUAGES
+    ending = _own_languages(evaluation)
     if estimates := labelled_shares(evaluation):
         yield _estimated(estimates, ending)
         if set(estimates[CLASSES[0]]) == set(evaluation.systems):
@@ -52,8 +50,7 @@ def classes(evaluation: Evaluation) -> Iterator[Table]:
 
 def _estimated(estimates: dict[str, dict[str, Row]], ending: str) -> Table:
     def share(row: Row) -> Cell:
-        known = row["share"] is not None
-        return Figure(f"{row['share']:.0f} [{row['low']:.0f}, {row['high']:.0f}]") if known else None
+        return Figure(f"{row['share']:.0f} [{row['low']:.0f}, {row['high']:.0f}]")
 
     counts = estimates[CLASSES[0]]
     rows = [
@@ -82,5 +79,6 @@ def kinds(evaluation: Evaluation) -> Iterator[Table]:
     ]
     if rows:
         note = "A kind is a fact about the words. Its class is only a guess at what a linguist would say."
-        ending = "" if evaluation.leaderboard["complete"].all() else _OWN_LANGUAGES
-        yield Table("Errors by kind", ["Kind", "Likely class", *systems], rows, note + ending)
+        yield Table(
+            "Errors by kind", ["Kind", "Likely class", *systems], rows, note + _own_languages(evaluation)
+        )

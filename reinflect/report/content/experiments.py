@@ -2,17 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from reinflect.report.content.cells import (
-    Row,
-    by_system,
-    counted,
-    fullest,
-    language_labels,
-    ranked_systems,
-    side_by_side,
-    with_spread,
-)
-from reinflect.report.document import records
+from reinflect.phrases import counted
+from reinflect.report.content.cells import language_labels, ranked_systems, side_by_side, with_spread
+from reinflect.report.records import Row, by_system, records
 from reinflect.report.tables import Cell, Figure, Label, Table
 from reinflect.scoring.results import Evaluation
 from reinflect.scoring.summaries.experiments import ALL_LANGUAGES, conditions_by_size
@@ -39,17 +31,15 @@ def splits(evaluation: Evaluation) -> Iterator[Table]:
     systems, conditions = ranked_systems(evaluation), evaluation.splits.groupby("condition", sort=False)
     for condition, frame in conditions:
         cells: dict[str, list[Cell]] = {
-            fullest(rows.values())["language"]: [*side_by_side(rows, systems)]
-            for rows in by_system(frame, ["language"])
+            language: [*side_by_side(rows, systems)]
+            for language, rows in by_system(frame, "language").items()
         }
         most = frame["splits"].max()
-        title = f"Accuracy over {most} splits" + (
-            f", training size {condition}" if len(conditions) > 1 else ""
-        )
+        size = f", training size {condition}" if len(conditions) > 1 else ""
         note = "Mean ± standard deviation over the splits."
         if fewer := dict.fromkeys(frame["system"][frame["splits"] < most]):
             note += f" Some figures of {', '.join(fewer)} rest on fewer splits."
-        yield _table(title, systems, cells, note, evaluation)
+        yield _table(f"Accuracy over {most} splits{size}", systems, cells, note, evaluation)
 
 
 def curve_points(evaluation: Evaluation) -> tuple[list[str], dict[tuple[str, str], list[Row | None]]]:
@@ -90,10 +80,11 @@ def variants(evaluation: Evaluation) -> Iterator[Table]:
             own = scores[scores["system"] == system]
             own = own[own["split"] == variant.split] if variant.split else own
             score = with_spread(own["accuracy"].mean() if len(own) else None, bold=True)
+            row: list[Cell] = [variant.split] if by_split else []
+            row += [str(variant.options.get(name, "")) for name in options]
             rows.append(
                 [
-                    *([variant.split] if by_split else []),
-                    *(str(variant.options.get(name, "")) for name in options),
+                    *row,
                     with_spread(variant.dev_accuracy, bold=variant.chosen),
                     score if variant.chosen else "",
                 ]
@@ -117,26 +108,21 @@ def times(evaluation: Evaluation) -> Iterator[Table]:
         if system in seconds
     ]
     if rows:
-        note = "Training and predicting, summed over all of a system's jobs."
+        note = "Training and predicting, summed over a system's jobs. Of a sweep, the chosen variant's."
         yield Table("Wall time", ["System", "Seconds", "h:mm:ss"], rows, note, decimals=1)
 
 
 def nbest(evaluation: Evaluation) -> Iterator[Table]:
     """A table for the average, and one for each data set if there are several."""
     frames = dict(iter(evaluation.nbest.groupby("language", sort=False)))
-    for language in (
-        (ALL_LANGUAGES, *evaluation.languages) if len(evaluation.judged) > 1 else evaluation.languages
-    ):
-        if language not in frames:
-            continue
-        by_k = {
-            fullest(rows.values())["k"]: rows for rows in by_system(frames[language].sort_values("k"), ["k"])
-        }
+    names = [ALL_LANGUAGES, *evaluation.languages] if len(evaluation.judged) > 1 else evaluation.languages
+    for language in (name for name in names if name in frames):
+        by_k = by_system(frames[language].sort_values("k"), "k")
         body: list[list[Cell]] = []
         for system in ranked_systems(evaluation):
             own = [rows.get(system) for rows in by_k.values()]
             if last := next(filter(None, reversed(own)), None):
-                mrr = None if last["mrr"] is None else Figure(f"{last['mrr']:.3f}")
+                mrr = Figure(f"{last['mrr']:.3f}")
                 body.append([system, *(row["accuracy"] if row else None for row in own), mrr])
         title = f"Accuracy of n-best lists in {language}" if language else "Macro accuracy of n-best lists"
         note = "At k, an item is right if gold is among the first k forms. MRR is the mean reciprocal rank."

@@ -2,16 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from reinflect.report.content.cells import (
-    Row,
-    by_system,
-    counted,
-    fullest,
-    interval,
-    ranked_systems,
-    signed,
-    unit,
-)
+from reinflect.phrases import counted
+from reinflect.report.content.cells import interval, ranked_systems, signed, unit
+from reinflect.report.records import Row, by_system, fullest
 from reinflect.report.tables import Cell, Table
 from reinflect.scoring.results import Evaluation
 from reinflect.scoring.slices import SLICES
@@ -21,9 +14,9 @@ EXCLUDES_ZERO = "† Its 95% interval excludes 0, with no correction for the num
 
 def contrasts(evaluation: Evaluation) -> Iterator[tuple[Row, dict[str, Row]]]:
     """Each contrast's fullest row, and each system's, the best system first."""
-    for rows in by_system(evaluation.slice_gaps, ["slice", "a", "b"]):
+    for rows in by_system(evaluation.slice_gaps, "slice", "a", "b").values():
         ranked = {name: rows[name] for name in ranked_systems(evaluation) if name in rows}
-        yield fullest(rows.values()), ranked
+        yield fullest(rows), ranked
 
 
 def gap_cell(row: Row | None) -> Cell:

@@ -2,14 +2,9 @@
 
 from collections.abc import Container, Iterator, Sequence
 
-from reinflect.report.content.cells import (
-    Row,
-    by_system,
-    fullest,
-    ranked_systems,
-    side_by_side,
-)
+from reinflect.report.content.cells import ranked_systems, side_by_side
 from reinflect.report.content.gaps import EXCLUDES_ZERO, gap_cell
+from reinflect.report.records import Row, by_system, fullest
 from reinflect.report.tables import Cell, Table
 from reinflect.scoring.averages import PHASES, RELATED, UNRELATED
 from reinflect.scoring.results import Evaluation
@@ -21,7 +16,7 @@ _SHORT_PHASES = {RELATED: "related", UNRELATED: "unrelated"}
 def groups_of(grouping: str, evaluation: Evaluation) -> dict[str, dict[str, Row]]:
     """Each system's row for each phase, family or training condition, in the order of showing them."""
     own = evaluation.groups[evaluation.groups["grouping"] == grouping]
-    found = {fullest(rows.values())["group"]: rows for rows in by_system(own, ["group"])}
+    found = by_system(own, "group")
     order: Sequence[str] = sorted(found)
     if grouping == "phase":
         # Related and unrelated languages are set apart only if there are both.
@@ -36,14 +31,10 @@ def grouped(grouping: str, evaluation: Evaluation) -> Iterator[Table]:
     systems, groups = ranked_systems(evaluation), groups_of(grouping, evaluation)
     if len(groups) < 2:
         return
-    body: list[list[Cell]] = [
-        [
-            _SHORT_PHASES.get(group, group),
-            fullest(rows.values())["languages"],
-            *side_by_side(rows, systems, "macro"),
-        ]
-        for group, rows in groups.items()
-    ]
+    body: list[list[Cell]] = []
+    for group, rows in groups.items():
+        cells = side_by_side(rows, systems, "macro")
+        body.append([_SHORT_PHASES.get(group, group), fullest(rows)["languages"], *cells])
     gaps, note = [], ""
     if grouping == "phase":
         gaps = list(_phase_gaps(evaluation, groups))
@@ -58,8 +49,7 @@ def grouped(grouping: str, evaluation: Evaluation) -> Iterator[Table]:
 
 
 def _phase_gaps(evaluation: Evaluation, phases: Container[str]) -> Iterator[list[Cell]]:
-    for rows in by_system(evaluation.gaps, ["first", "second"]):
-        row = fullest(rows.values())
-        if row["first"] in phases and row["second"] in phases:
-            title = f"gap {_SHORT_PHASES.get(row['first'], 'dev')}–{_SHORT_PHASES.get(row['second'], 'gen')}"
+    for (first, second), rows in by_system(evaluation.gaps, "first", "second").items():
+        if first in phases and second in phases:
+            title = f"gap {_SHORT_PHASES.get(first, 'dev')}–{_SHORT_PHASES.get(second, 'gen')}"
             yield [title, "", *(gap_cell(rows.get(system)) for system in ranked_systems(evaluation))]

@@ -7,17 +7,8 @@ from urllib.parse import urlencode
 
 import pandas as pd
 
-from reinflect.report.content.cells import (
-    Row,
-    by_system,
-    fullest,
-    interval,
-    language_labels,
-    ranked_systems,
-    side_by_side,
-    unit,
-)
-from reinflect.report.document import records
+from reinflect.report.content.cells import interval, language_labels, ranked_systems, side_by_side, unit
+from reinflect.report.records import Row, by_system, fullest, records
 from reinflect.report.tables import Cell, Figure, Table
 from reinflect.scoring.results import Evaluation
 
@@ -45,16 +36,14 @@ def accuracy_table(
     systems, labels = ranked_systems(evaluation), language_labels(evaluation)
     columns = ["system", "language", "slice", "value", "n", "accuracy", "sd", "low", "high"]
     rows: list[list[Cell]] = []
-    for found in by_system(scores.filter(columns), ["language"]):
-        row, cells = fullest(found.values()), side_by_side(found, systems)
-        rows.append(
-            [labels[row["language"]], int(row["n"]), *map(_to_errors, cells, map(found.get, systems))]
-        )
+    for language, found in by_system(scores.filter(columns), "language").items():
+        cells = map(_to_errors, side_by_side(found, systems), map(found.get, systems))
+        rows.append([labels[language], int(fullest(found)["n"]), *cells])
     totals = int(len(rows) > 1)
     if totals:
-        found = next(by_system(averages, []))
+        found = {row["system"]: row for row in records(averages)}
         # Data sets of one language share items, so their sizes do not add up.
-        n = fullest(found.values())["n"] if unit(evaluation) == "language" else ""
+        n = fullest(found)["n"] if unit(evaluation) == "language" else ""
         rows.append([evaluation.average.capitalize(), n, *side_by_side(found, systems, evaluation.average)])
     return Table(title, [unit(evaluation).capitalize(), "n", *systems], rows, note, totals=totals)
 
@@ -68,10 +57,9 @@ def accuracy(evaluation: Evaluation) -> Iterator[Table]:
 def _plain_table(evaluation: Evaluation, scores: pd.DataFrame, title: str, value: str) -> Table:
     systems, labels = ranked_systems(evaluation), language_labels(evaluation)
     rows: list[list[Cell]] = []
-    for found in by_system(scores[["system", "language", "n", value]], ["language"]):
-        row = fullest(found.values())
+    for language, found in by_system(scores[["system", "language", "n", value]], "language").items():
         cells = side_by_side(found, systems, value, best=min if value == "levenshtein" else max)
-        rows.append([labels[row["language"]], int(row["n"]), *cells])
+        rows.append([labels[language], int(fullest(found)["n"]), *cells])
     return Table(title, [unit(evaluation).capitalize(), "n", *systems], rows)
 
 
@@ -102,13 +90,8 @@ def data(evaluation: Evaluation) -> Iterator[Table]:
     """What each code stands for, and how much data it has."""
     labels = language_labels(evaluation)
     titles = list(dict.fromkeys(title for label in labels.values() for title in label.details))
-    rows: list[list[Cell]] = [
-        [
-            judged.name,
-            *(labels[judged.name].details.get(title, "") for title in titles),
-            judged.train_size,
-            len(judged.items),
-        ]
-        for judged in evaluation.judged
-    ]
+    rows: list[list[Cell]] = []
+    for judged in evaluation.judged:
+        details = [labels[judged.name].details.get(title, "") for title in titles]
+        rows.append([judged.name, *details, judged.train_size, len(judged.items)])
     yield Table("The data", [unit(evaluation).capitalize(), *titles, "Training rows", "Test items"], rows)

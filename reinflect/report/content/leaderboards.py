@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from reinflect.report.content.cells import Row, counted, interval, listed, p_value, unit, with_spread
-from reinflect.report.document import records
+from reinflect.phrases import counted, listed
+from reinflect.report.content.cells import interval, p_value, unit, with_spread
+from reinflect.report.records import Row, records
 from reinflect.report.tables import Cell, Figure, Table
 from reinflect.scoring.comparisons import RANKING_LEVEL
 from reinflect.scoring.results import Evaluation
@@ -57,12 +58,8 @@ def leaderboard(evaluation: Evaluation) -> Iterator[Table]:
     for scope, where in scopes(evaluation):
         columns, notes = _leaderboard_columns(scope)
         rows = list(zip(*columns.values(), strict=True))
-        yield Table(
-            f"{title} on {where}",
-            list(columns),
-            rows,
-            " ".join([*notes, scope_note(scope, evaluation)]).strip(),
-        )
+        note = " ".join([*notes, scope_note(scope, evaluation)]).strip()
+        yield Table(f"{title} on {where}", list(columns), rows, note)
 
 
 def _leaderboard_columns(evaluation: Evaluation) -> tuple[dict[str, list[Cell]], list[str]]:

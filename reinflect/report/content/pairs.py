@@ -3,7 +3,7 @@
 import pandas as pd
 
 from reinflect.report.content.cells import p_value
-from reinflect.report.document import records
+from reinflect.report.records import records
 from reinflect.report.tables import Cell, Figure, Table
 from reinflect.scoring.pairs import OUTCOMES, WHOLE
 from reinflect.scoring.slices import SLICES

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from reinflect.corpus.left_out import briefly
-from reinflect.report.content.cells import Row, counted, listed, p_value, unit
+from reinflect.phrases import counted, listed
+from reinflect.report.content.cells import p_value, unit
 from reinflect.report.content.leaderboards import conditions_ranked, measure, scopes
-from reinflect.report.document import records
+from reinflect.report.records import Row, records
 from reinflect.scoring.comparisons import SIGNIFICANT
 from reinflect.scoring.results import Evaluation
 

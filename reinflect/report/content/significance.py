@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reinflect.phrases import counted
 from reinflect.report.content.cells import (
-    Row,
-    counted,
     first_system,
     interval,
     language_labels,
@@ -17,7 +16,7 @@ from reinflect.report.content.cells import (
     unit,
 )
 from reinflect.report.content.leaderboards import measure, scopes
-from reinflect.report.document import records
+from reinflect.report.records import Row, records
 from reinflect.report.tables import Cell, Figure, Table
 from reinflect.scoring.comparisons import FEW_ITEMS, SIGNIFICANT
 from reinflect.scoring.results import Evaluation
@@ -31,10 +30,8 @@ def _verdicts(evaluation: Evaluation) -> dict[tuple[str, str, str], int]:
     tests = evaluation.comparisons
     signs = np.sign(tests["only_a"] - tests["only_b"]) * (tests["p_holm"] < SIGNIFICANT)
     verdicts: dict[tuple[str, str, str], int] = {}
-    for language, a, b, sign in zip(
-        *(tests[key].tolist() for key in ("language", "a", "b")), signs, strict=True
-    ):
-        a, b = evaluation.group_of[a], evaluation.group_of[b]
+    firsts, seconds = (tests[side].map(evaluation.group_of).tolist() for side in "ab")
+    for language, a, b, sign in zip(tests["language"].tolist(), firsts, seconds, signs, strict=True):
         agreed = sign if verdicts.get((language, a, b), sign) == sign else 0
         verdicts[language, a, b], verdicts[language, b, a] = agreed, -agreed
     return verdicts
@@ -63,7 +60,7 @@ def _better_first(evaluation: Evaluation) -> list[Row]:
 
 def significance(evaluation: Evaluation, most_pairs: int = _MOST_PAIRS) -> Iterator[Table]:
     """The tests that settle a comparison: McNemar's for one language, the bootstrap for an average."""
-    if len(evaluation.judged) == 1 and len(evaluation.systems) == len(evaluation.leaderboard):
+    if evaluation.needs_no_average:
         yield from mcnemar(evaluation, most_pairs)
         return
     verdicts = _verdicts(evaluation)
@@ -93,14 +90,12 @@ def _correction(evaluation: Evaluation) -> str:
 def mcnemar(evaluation: Evaluation, most_pairs: int = _MOST_PAIRS) -> Iterator[Table]:
     for language, all_tests in evaluation.comparisons.groupby("language", sort=False):
         tests, cut = _few_pairs(records(all_tests), evaluation, most_pairs)
-        rows = [
-            [
-                *(test[key] for key in ("a", "b", "only_a", "only_b")),
-                Figure(p_value(test["p"]).text),
-                p_value(test["p_holm"]),
-            ]
-            for test in tests
-        ]
+        rows = []
+        for test in tests:
+            uncorrected = Figure(p_value(test["p"]).text)
+            rows.append(
+                [test["a"], test["b"], test["only_a"], test["only_b"], uncorrected, p_value(test["p_holm"])]
+            )
         note = f"Only A counts the items that A alone got right. With {_correction(evaluation)}."
         columns = ["A", "B", "Only A", "Only B", "p", "Holm's p"]
         yield Table(f"Exact McNemar tests in {language}", columns, rows, note + cut)

@@ -4,14 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from reinflect.report.content.cells import (
-    by_system,
-    fullest,
-    ranked_systems,
-    side_by_side,
-    unit,
-)
+from reinflect.report.content.cells import ranked_systems, side_by_side, unit
 from reinflect.report.content.languages import accuracy_table
+from reinflect.report.records import by_system, fullest
 from reinflect.report.tables import Cell, Table
 from reinflect.scoring.results import Evaluation
 from reinflect.scoring.slices import SLICES, Slice
@@ -34,11 +29,10 @@ def overview(evaluation: Evaluation) -> Iterator[Table]:
     counts = {"Langs": "languages", "n": "n"} if several else {"n": "n"}
     body: list[list[Cell]] = []
     for record in shown:
-        own = by_system(averages[averages["slice"] == record.name], ["value"])
-        found = {fullest(rows.values())["value"]: rows for rows in own}
+        found = by_system(averages[averages["slice"] == record.name], "value")
         for value in _values(record, averages):
             rows = found.get(value, {})
-            sizes = [fullest(rows.values())[key] if rows else 0 for key in counts.values()]
+            sizes = [fullest(rows)[key] if rows else 0 for key in counts.values()]
             body.append([f"{record.name} {value}", *sizes, *side_by_side(rows, systems, "macro")])
     notes = ["Each row averages its own languages, so compare within a row only."] if several else []
     if unit(evaluation) != "language":
@@ -71,10 +65,9 @@ def within_languages(record: Slice, evaluation: Evaluation) -> Iterator[Table]:
     """Features and bundles mean different things in different languages, so each language has a table."""
     systems, counts = ranked_systems(evaluation), evaluation.mean_slices
     for language, own in counts[counts["slice"] == record.name].groupby("language", sort=False):
-        body = []
-        for rows in by_system(own.sort_values("value", kind="stable"), ["value"]):
-            row = fullest(rows.values())
-            body.append([row["value"], int(row["n"]), *side_by_side(rows, systems)])
-        yield Table(
-            f"Accuracy by {record.name} in {language}", [record.name.capitalize(), "n", *systems], body
-        )
+        body = [
+            [value, int(fullest(rows)["n"]), *side_by_side(rows, systems)]
+            for value, rows in sorted(by_system(own, "value").items())
+        ]
+        columns = [record.name.capitalize(), "n", *systems]
+        yield Table(f"Accuracy by {record.name} in {language}", columns, body)

@@ -14,12 +14,11 @@ from reinflect.corpus.tasks.layouts import Dataset, language_of, name_of, select
 from reinflect.corpus.tasks.records import TASKS
 from reinflect.errors import ReinflectError
 from reinflect.files import name_as_text
+from reinflect.phrases import listed
 from reinflect.scoring.inputs.account import Account
 from reinflect.validation import unknown_name
 
 Gold = Source | Sequence[Dataset]
-
-_MOST_LISTED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,14 +142,12 @@ def _training_files(
         if fitting:
             given[dataset.name] = (fitting[0].train,) if fitting[0].train else fitting[0].raw
     if not given:
-        raise ReinflectError(f"has no training file for {listed(datasets)}. Expected CODE.train", train)
+        raise ReinflectError(f"has no training file for {names_of(datasets)}. Expected CODE.train", train)
     return found | given
 
 
-def listed(datasets: Sequence[Dataset]) -> str:
-    return ", ".join(dataset.name for dataset in datasets[:_MOST_LISTED]) + (
-        ", ..." if len(datasets) > _MOST_LISTED else ""
-    )
+def names_of(datasets: Sequence[Dataset]) -> str:
+    return listed([dataset.name for dataset in datasets])
 
 
 def owner(source: object, datasets: Sequence[Dataset]) -> Dataset:
@@ -166,4 +163,4 @@ def owner(source: object, datasets: Sequence[Dataset]) -> Dataset:
 
 def undecided(datasets: Sequence[Dataset], place: str | Path | None) -> ReinflectError:
     advice = "Name the file after it, or choose one with `languages`"
-    return ReinflectError(f"cannot tell which of {listed(datasets)} this is for. {advice}", place)
+    return ReinflectError(f"cannot tell which of {names_of(datasets)} this is for. {advice}", place)

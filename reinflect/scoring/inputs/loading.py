@@ -9,16 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reinflect.arrays import Flags
 from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.predictions.files import Member
 from reinflect.corpus.predictions.reader import Predicted, read_output
 from reinflect.corpus.tables.own import read_own
 from reinflect.corpus.tables.reader import Reading, Source, read_table, source_name
 from reinflect.errors import ReinflectError
+from reinflect.phrases import and_more
 from reinflect.scoring.inputs.account import Account
 from reinflect.scoring.inputs.gold import GoldSet
 from reinflect.scoring.inputs.in_memory import in_gold_order
-from reinflect.scoring.marking.rules import Flags, Keys, Rule
+from reinflect.scoring.marking.rules import Keys, Rule
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,12 @@ class Loader:
         gold, place = self._rows(test.answers, role="gold", need_forms=False), source_name(test.answers)
         answered = (gold["form"].str.strip() != "").to_numpy()
         if not answered.all():
-            first, more = gold["line"].iloc[np.argmin(answered)], (~answered).sum() - 1
+            first = gold["line"].iloc[np.argmin(answered)]
             if not answered.any():
                 raise ReinflectError(
                     "has no forms, only lemmas and tags. Give the file with the answers", place, first
                 )
-            what = f"{place}, line {first}" + (f" and {more:,} more" if more else "")
+            what = and_more(f"{place}, line {first}", (~answered).sum() - 1)
             self.account.left_out.append(LeftOut(what, "the form is empty"))
         return gold, answered if test.given is None else answered & ~self._given(gold, test.given)
 
@@ -57,11 +59,11 @@ class Loader:
         if all(cells[name].equals(gold[name]) for name in ("lemma", "tags")):
             return filled
         keys = Keys(gold, Rule())
-        return np.isin(keys.codes, keys.combine(*keys.parts(cells[filled])))
+        return np.isin(keys.codes, keys.of(cells[filled]))
 
     def train(self, test: GoldSet) -> pd.DataFrame | None:
         tables = [self._rows(source) for source in test.train]
-        return None if not tables else tables[0] if len(tables) == 1 else pd.concat(tables, ignore_index=True)
+        return pd.concat(tables, ignore_index=True) if tables else None
 
     @staticmethod
     def place(source: object, system: str) -> str:

@@ -21,7 +21,7 @@ from reinflect.corpus.tasks.layouts import Dataset
 from reinflect.errors import ReinflectError
 from reinflect.files import name_as_text
 from reinflect.scoring.inputs.account import Account
-from reinflect.scoring.inputs.gold import listed, owner, undecided
+from reinflect.scoring.inputs.gold import names_of, owner, undecided
 from reinflect.scoring.inputs.in_memory import are_forms
 from reinflect.scoring.inputs.names import Entry, Systems, merged, names_of_file, names_of_folder
 
@@ -79,7 +79,7 @@ class Finder:
         self.account.systems_given += len({entry.origin for entry in entries})
         if not (entries := [entry for entry in entries if entry.sources]):
             self.account.raise_first_refusal()
-            raise ReinflectError(f"no predictions were given for {listed(self.chosen)}")
+            raise ReinflectError(f"no predictions were given for {names_of(self.chosen)}")
         return merged(entries)
 
     def _entries(self, number: int, name: str | None, source: Any) -> Iterator[Entry]:
@@ -88,7 +88,7 @@ class Finder:
         if isinstance(source, Mapping):
             if unknown := source.keys() - {dataset.name for dataset in self.task}:
                 raise ReinflectError(
-                    f"{names[-1]} predicts {min(unknown)}, and gold has only {listed(self.task)}"
+                    f"{names[-1]} predicts {min(unknown)}, and gold has only {names_of(self.task)}"
                 )
             wanted = {dataset.name: source[dataset.name] for dataset in self.chosen if dataset.name in source}
             self.account.left_out += [
@@ -121,9 +121,10 @@ class Finder:
             self.account.systems_given += 1
             return
         self.account.left_out += listing.left_out
-        self.account.systems_given += 0 if name else len(listing.unreadable)
+        if not name:
+            self.account.systems_given += len(listing.unreadable)
         for entry in listing.unreadable:
-            self.account.refuse(entry.what, ReinflectError(entry.why, entry.what))
+            self._refuse(entry.what, entry.why)
         teams = {(): listing.candidates} if name else _by_system(listing.candidates)
         shared = _shared_start(list(teams)) if len(teams) > 1 else 0
         for inner, candidates in teams.items():
@@ -133,6 +134,9 @@ class Finder:
             )
             names = names_of_folder(home.joinpath(*inner), len(inner) - shared)
             yield Entry((name,), name, sources) if name else Entry(names, names[-1], sources)
+
+    def _refuse(self, place: Path | str, why: str) -> None:
+        self.account.refuse(str(place), ReinflectError(why, place))
 
     def _of_run(self, folder: Path, name: str | None) -> Iterator[Entry]:
         """A run has a folder for each system. A name picks one of them, or renames the only one."""
@@ -159,10 +163,8 @@ class Finder:
         """One system's file for each data set. Where two files could be it, both are refused."""
         files: dict[str, list[Any]] = defaultdict(list)
         for candidate in candidates:
-            place, wanted = (
-                name_as_text(str(candidate.file)),
-                [d for d in candidate.datasets if d in self.chosen],
-            )
+            place = name_as_text(str(candidate.file))
+            wanted = [dataset for dataset in candidate.datasets if dataset in self.chosen]
             if len(wanted) > 1:
                 self.account.refuse(place, undecided(wanted, place))
             elif wanted:
@@ -173,15 +175,11 @@ class Finder:
         if not any(candidate.datasets for candidate in candidates):
             example = f". {skipped[0].what} is left out: {skipped[0].why}" if skipped else ""
             advice = f"Name each file after its language, as {self.chosen[0].name}.tsv{example}"
-            self.account.refuse(
-                str(folder), ReinflectError(f"has no predictions for {listed(self.chosen)}. {advice}", folder)
-            )
+            self._refuse(folder, f"has no predictions for {names_of(self.chosen)}. {advice}")
         for dataset, paths in files.items():
             if len(paths) > 1:
                 wrong = f"has several files for {dataset}: {' and '.join(map(str, paths[:4]))}"
-                self.account.refuse(
-                    str(folder), ReinflectError(f"{wrong}. Give each on its own, as NAME=PATH", folder)
-                )
+                self._refuse(folder, f"{wrong}. Give each on its own, as NAME=PATH")
         homes = sorted({"/".join(candidate.folders) for candidate in candidates if candidate.datasets})
         if len(homes) > 1 and not any(datasets_named_by(Path(home, "_"), self.task) for home in homes):
             self.account.notes.append(
@@ -193,7 +191,7 @@ class Finder:
 
 
 def _predictions_of_run(folder: Path, split: str) -> Path | None:
-    for run in (folder, folder.parent if folder.name == "predictions" else folder):
+    for run in [folder, folder.parent] if folder.name == "predictions" else [folder]:
         if (run / "run.json").is_file() and (run / "predictions" / split).is_dir():
             return run / "predictions" / split
     return None

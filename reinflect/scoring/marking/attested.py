@@ -10,10 +10,11 @@ import pyarrow as pa
 from rapidfuzz.distance import Postfix, Prefix
 from rapidfuzz.process import cpdist
 
+from reinflect.arrays import Integers
 from reinflect.corpus import words
 from reinflect.morphology.alignment import align
 from reinflect.morphology.patterns import PatternIndex, code_points, grouped_rows
-from reinflect.scoring.marking.rules import Integers, Keys, Rule
+from reinflect.scoring.marking.rules import Keys, Rule
 
 _ROWS_FOR_ALTERNATIONS = 4000
 _LEMMAS_FOR_AN_ALTERNATION = 3

@@ -1,15 +1,14 @@
 """Wrong forms on which unlike systems agree: a sign that gold, not the systems, is at fault."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reinflect.scoring.marking.rules import Integers
+from reinflect.arrays import Flags, Integers
 
 _FEWEST_UNLIKE_SYSTEMS = 3
 
 
 def count_agreeing(
-    systems: Integers, items: Integers, mistakes: Integers, correct: NDArray[np.bool_], names: list[str]
+    systems: Integers, items: Integers, mistakes: Integers, correct: Flags, names: list[str]
 ) -> Integers:
     """For each distinct mistake, the number of unlike systems behind it if they are a consensus, else 0.
 

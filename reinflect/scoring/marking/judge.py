@@ -9,12 +9,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reinflect.arrays import Flags, Integers
 from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.predictions.files import File, refusal
 from reinflect.corpus.tables.reader import source_name
 from reinflect.corpus.tables.writer import encode_rows
 from reinflect.corpus.words import spelled_out
 from reinflect.errors import ReinflectError
+from reinflect.phrases import and_more
 from reinflect.scoring.error_kinds import classify
 from reinflect.scoring.facts import seed_group
 from reinflect.scoring.inputs.account import Account
@@ -25,7 +27,7 @@ from reinflect.scoring.labels import apply_labels
 from reinflect.scoring.marking.attested import Attested
 from reinflect.scoring.marking.consensus import count_agreeing
 from reinflect.scoring.marking.matching import AnswerKey, Marks
-from reinflect.scoring.marking.rules import Flags, Integers, Rule
+from reinflect.scoring.marking.rules import Rule
 from reinflect.scoring.marking.traits import Traits
 
 _EXAMPLES = 3
@@ -125,17 +127,13 @@ class Judge:
         if not len(answers.kept):
             raise ReinflectError("has no forms to score, only placeholders or forms that were given", place)
         if len(rows := answers.placeholders):
-            what = _some_rows(place, _examples(answers.gold, rows, "form"), len(rows))
+            what = and_more(f"{place}, {_examples(answers.gold, rows, 'form')[0]}", len(rows) - 1)
             self.account.left_out.append(LeftOut(what, "gold has a placeholder there, not a form"))
 
 
 def _examples(table: pd.DataFrame, rows: Integers, word: str = "lemma") -> list[str]:
     shown = (table.iloc[row] for row in rows[:_EXAMPLES])
     return [f"line {row['line']}: {spelled_out(row[word])} ({row['tags']})" for row in shown]
-
-
-def _some_rows(place: str, examples: list[str], count: int) -> str:
-    return f"{place}, {examples[0]}" + (f" and {count - 1:,} more" if count > 1 else "")
 
 
 def _coverage(answers: AnswerKey, lists: pd.DataFrame, best: pd.DataFrame, marks: Marks) -> Coverage:
@@ -161,14 +159,14 @@ def _coverage(answers: AnswerKey, lists: pd.DataFrame, best: pd.DataFrame, marks
 def _unused_rows(answers: AnswerKey, best: pd.DataFrame, coverage: Coverage, place: str) -> list[LeftOut]:
     unused = []
     if coverage.extra:
-        what = _some_rows(place, coverage.extra_examples, coverage.extra)
+        what = and_more(f"{place}, {coverage.extra_examples[0]}", coverage.extra - 1)
         unused.append(LeftOut(what, "extra rows, which match no gold key"))
     if not answers.rule.exact and len(answers.kept) < len(answers.answered):
         second = np.flatnonzero(
             best.duplicated(["lemma", "tags"]) & ~best.duplicated(["lemma", "tags", "form"])
         )
         if len(second):
-            what = _some_rows(place, _examples(best, second, "form"), len(second))
+            what = and_more(f"{place}, {_examples(best, second, 'form')[0]}", len(second) - 1)
             unused.append(LeftOut(what, "a key is one item, so only its first prediction counts"))
     return unused
 

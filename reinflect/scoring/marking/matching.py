@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
+from reinflect.arrays import Flags, Integers
 from reinflect.corpus import words
 from reinflect.corpus.predictions.toolkits import ALMOST_NONE
 from reinflect.errors import ReinflectError
-from reinflect.scoring.marking.rules import Flags, Integers, Keys, Rule, positions_in
+from reinflect.scoring.marking.rules import Keys, Rule, positions_in
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,8 @@ class AnswerKey:
         self.lemmas, self.gold_forms, self.tags = (
             words.column(gold, name) for name in ("lemma", "form", "tags")
         )
-        self.placeholders = (
-            np.zeros(0, np.int64) if rule.exact else words.placeholders(self.lemmas, self.gold_forms)
-        )
-        self.placeholders = self.placeholders[asked[self.placeholders]]
+        marked = np.zeros(0, np.int64) if rule.exact else words.placeholders(self.lemmas, self.gold_forms)
+        self.placeholders = marked[asked[marked]]
         self.answered = np.setdiff1d(np.flatnonzero(asked), self.placeholders, assume_unique=True)
         self._has_repeats = len(pd.unique(self.keys.codes)) < len(gold)
         self.kept = self.answered
@@ -89,11 +88,10 @@ class AnswerKey:
 
         Given the `place` that the predictions came from, a join that cannot be trusted is an error.
         """
-        if self.lemmas.equals(words.column(predicted, "lemma")) and self.tags.equals(
-            words.column(predicted, "tags")
-        ):
+        lemmas, tags = words.column(predicted, "lemma"), words.column(predicted, "tags")
+        if self.lemmas.equals(lemmas) and self.tags.equals(tags):
             return self.kept, self.kept[:0]
-        codes = self.keys.combine(*self.keys.parts(predicted))
+        codes = self.keys.of(predicted)
         order = np.argsort(codes, kind="stable")
         wanted, ordered = self.keys.codes[self.kept], codes[order]
         starts, ends = (np.searchsorted(ordered, wanted, side) for side in ("left", "right"))
@@ -148,7 +146,7 @@ class AnswerKey:
     def first_right_ranks(self, lists: pd.DataFrame, marks: Marks) -> Integers:
         """For each item, the rank of the first right form in its n-best list, or 0."""
         columns = ["key", "form"]
-        offered = lists.assign(key=self.keys.combine(*self.keys.parts(lists)), form=self._normal_forms(lists))
+        offered = lists.assign(key=self.keys.of(lists), form=self._normal_forms(lists))
         accepted = pd.DataFrame({"key": self.keys.codes, "form": self._normal_forms(self.gold)})
         hits = offered.merge(accepted.iloc[self.answered], on=columns)
         by = columns if self.rule.exact else columns[:1]
@@ -182,19 +180,18 @@ class AnswerKey:
 
         def matching(table: pd.DataFrame, rule: Rule) -> int:
             keys = Keys(self.gold, rule)
-            return int(np.isin(keys.combine(*keys.parts(table)), keys.codes).sum())
+            return int(np.isin(keys.of(table), keys.codes).sum())
 
         lemmas, bundles = self.keys.parts(predicted)
         first, gold = predicted.iloc[0], self.gold.iloc[0]
-        if matching(predicted.assign(lemma=predicted["form"]), self.rule) > max(2 * matched, possible / 2):
+        half, caseless = possible / 2, Rule(ignore_case=True)
+        if matching(predicted.assign(lemma=predicted["form"]), self.rule) > max(2 * matched, half):
             why = "The lemma and form columns seem to be swapped; write lemma, form, tags"
         elif matched >= ALMOST_NONE * possible:
             return
-        elif self.rule.exact and matching(predicted, self.rule.opposite) > possible / 2:
+        elif self.rule.exact and matching(predicted, self.rule.opposite) > half:
             why = "They differ in tag order, edge spaces or Unicode normalisation; score without `exact=True`"
-        elif not self.rule.ignore_case and matching(
-            predicted, Rule(ignore_case=True)
-        ) > possible / 2 > matching(predicted, Rule()):
+        elif not self.rule.ignore_case and matching(predicted, caseless) > half > matching(predicted, Rule()):
             why = "The lemmas differ in case; see `ignore_case=True`"
         elif np.mean(bundles >= 0) < 0.5:
             why = f"The tags differ: '{first['tags']}' here, '{gold['tags']}' in gold. Write gold's own tags"

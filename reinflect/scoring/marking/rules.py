@@ -6,14 +6,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from reinflect.arrays import Integers
 from reinflect.corpus import words
 from reinflect.corpus.tags import bundle_key
 from reinflect.errors import ReinflectError
-
-Integers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
 
 _WORD_BOUNDARY = "_"
 _PRIVATE_USE = range(0xF0000, 0x10FFFE)
@@ -33,12 +30,8 @@ class Rule:
 
     @property
     def signature(self) -> str:
-        fields = {"rule": "exact" if self.exact else "nfc"}
-        if self.ignore_case:
-            fields["case"] = "ignored"
-        if self.segments:
-            fields["units"] = "segments"
-        return "|".join(f"{key}:{value}" for key, value in fields.items())
+        case, units = "|case:ignored" if self.ignore_case else "", "|units:segments" if self.segments else ""
+        return f"rule:{'exact' if self.exact else 'nfc'}{case}{units}"
 
     def normal(self, texts: pa.LargeStringArray) -> pa.LargeStringArray:
         """The words as they are compared."""
@@ -99,6 +92,10 @@ class Keys:
         other = Keys(table, self.rule)
         lemmas, bundles = self.codes_for(other)
         return lemmas[other.lemma_codes], bundles[other.bundle_codes]
+
+    def of(self, table: pd.DataFrame) -> Integers:
+        """The key of each row of another table; -1 where this table lacks its lemma or its bundle."""
+        return self.combine(*self.parts(table))
 
     def combine(self, lemmas: Integers, bundles: Integers) -> Integers:
         return np.where((lemmas < 0) | (bundles < 0), -1, lemmas * len(self.bundles) + bundles)

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from reinflect.arrays import Flags, Integers
 from reinflect.corpus.keys import overlap
 from reinflect.corpus.tags import part_of_speech
 from reinflect.scoring.marking.attested import Attested
 from reinflect.scoring.marking.matching import AnswerKey
-from reinflect.scoring.marking.rules import Flags, Integers
 from reinflect.scoring.slices import SLICES
 
 
@@ -59,10 +59,8 @@ class Traits:
     @property
     def key_seen(self) -> Flags:
         assert self.train is not None
-        asked, trained = (
-            pd.Series(self.train.keys.combine(*self.codes_in_train)),
-            pd.Series(self.train.keys.codes),
-        )
+        asked = pd.Series(self.train.keys.combine(*self.codes_in_train))
+        trained = pd.Series(self.train.keys.codes)
         return asked.isin(trained[trained.isin(asked)]).to_numpy()  # train is too large to hash
 
     @property

@@ -1,14 +1,14 @@
 """Right and wrong items, counted by system, data set and slice."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from reinflect.arrays import Flags, Integers
 from reinflect.scoring.error_kinds import CLASSES, KINDS
 from reinflect.scoring.judging import Judged
-from reinflect.scoring.marking.rules import Integers
 from reinflect.scoring.slices import SLICES
 
 _CUTS = (1, 2, 3, 4, 5, 10, 20, 50)
@@ -46,9 +46,8 @@ def score_rows(judged: Judged) -> list[dict[str, object]]:
     ]
 
 
-def nbest_rows(datasets: Sequence[Judged], seeds: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+def nbest_rows(datasets: Sequence[Judged], group_of: Mapping[str, str]) -> pd.DataFrame:
     """system, language, k, accuracy, mrr, for the systems that give n-best lists."""
-    group_of = {seed: name for name, own in seeds.items() for seed in own}
     lists = [
         (group_of[system], judged.name, np.array(coverage.first_right or [right.sum()]) / len(right))
         for judged in datasets
@@ -75,26 +74,20 @@ def nbest_rows(datasets: Sequence[Judged], seeds: Mapping[str, Sequence[str]]) -
 
 def slice_rows(datasets: Sequence[Judged]) -> pd.DataFrame:
     """system, language, slice, value, n, correct."""
-    parts = []
+    columns: dict[str, list[object]] = defaultdict(list)
     for judged in datasets:
         names, values, n, wrong = count_slices(judged.items, ~judged.correct)
-        systems = len(judged.systems)
-        parts.append(
-            {
-                "system": np.repeat(np.array(judged.systems, dtype=object), len(n)),
-                "language": np.full(systems * len(n), judged.name, dtype=object),
-                "slice": np.tile(np.array(names, dtype=object), systems),
-                "value": np.tile(np.array(values, dtype=object), systems),
-                "n": np.tile(n, systems),
-                "correct": (n - wrong).ravel(),
-            }
-        )
-    return pd.DataFrame({key: np.concatenate([part[key] for part in parts]) for key in parts[0]})
+        for system, errors in zip(judged.systems, wrong, strict=True):
+            columns["system"] += [system] * len(n)
+            columns["language"] += [judged.name] * len(n)
+            columns["slice"] += names
+            columns["value"] += values
+            columns["n"] += n.tolist()
+            columns["correct"] += (n - errors).tolist()
+    return pd.DataFrame(columns)
 
 
-def count_slices(
-    items: pd.DataFrame, marked: NDArray[np.bool_]
-) -> tuple[list[str], list[str], Integers, Integers]:
+def count_slices(items: pd.DataFrame, marked: Flags) -> tuple[list[str], list[str], Integers, Integers]:
     """Every value of every slice: the slice, the value, its size, and how many each row of `marked` marks."""
     names, values, counts = [], [], []
     for name, own, counted in _by_slice(items, marked):
@@ -105,7 +98,7 @@ def count_slices(
     return names, values, table[0], table[1:]
 
 
-def _by_slice(items: pd.DataFrame, marked: NDArray[np.bool_]) -> Iterator[tuple[str, list[str], Integers]]:
+def _by_slice(items: pd.DataFrame, marked: Flags) -> Iterator[tuple[str, list[str], Integers]]:
     rows, positions = np.nonzero(marked)
     for record in SLICES.values():
         column = items[record.column].array

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from reinflect.arrays import Flags, Floats, Integers
 from reinflect.scoring.error_kinds import CLASSES, KINDS
 from reinflect.scoring.judging import Judged
-from reinflect.scoring.marking.rules import Flags, Integers
-from reinflect.scoring.statistics import Floats, wilson_interval
+from reinflect.scoring.statistics import wilson_interval
 
 _COLUMNS = ["system", "error_class", "share", "low", "high", "labelled", "errors"]
 

@@ -6,19 +6,9 @@ from reinflect.scoring.averages import over_languages
 
 ALL_LANGUAGES = ""
 _NAMED_SIZES = {"low": 100, "small": 700, "medium": 1_000, "large": 7_000, "high": 10_000}
-_SPLITS = ["system", "language", "condition", "splits", "accuracy", "sd", "min", "max"]
-_CURVES = [
-    "system",
-    "language",
-    "condition",
-    "train_size",
-    "languages",
-    "accuracy",
-    "low",
-    "high",
-    "sd",
-    "splits",
-]
+_POINT = ["system", "language", "condition"]
+_SPLITS = [*_POINT, "splits", "accuracy", "sd", "min", "max"]
+_CURVES = [*_POINT, "train_size", "languages", "accuracy", "low", "high", "sd", "splits"]
 
 
 def conditions_by_size(datasets: pd.DataFrame) -> list[str]:
@@ -35,23 +25,23 @@ def over_splits(scores: pd.DataFrame, datasets: pd.DataFrame) -> pd.DataFrame:
     """Each language's accuracy over its splits, and that of the average of the languages, split by split."""
     if datasets["split"].nunique() < 2:
         return pd.DataFrame(columns=_SPLITS)
-    spread = _spread(scores, datasets)
-    order = conditions_by_size(datasets)
-    return spread.sort_values("condition", key=lambda names: names.map(order.index), kind="stable")[
-        _SPLITS
-    ].reset_index(drop=True)
+    return _smallest_first(_spread(scores, datasets), datasets)[_SPLITS]
+
+
+def _smallest_first(table: pd.DataFrame, datasets: pd.DataFrame) -> pd.DataFrame:
+    position = conditions_by_size(datasets).index
+    return table.sort_values(
+        "condition", key=lambda names: names.map(position), kind="stable", ignore_index=True
+    )
 
 
 def _spread(scores: pd.DataFrame, datasets: pd.DataFrame) -> pd.DataFrame:
     marked = scores.join(datasets[["code", "condition", "split"]], on="language")
     averages = over_languages(marked, datasets, ["condition", "split"]).dropna(subset="macro")
-    rows = pd.concat(
-        [
-            marked.assign(language=marked["code"]),
-            averages.assign(language=ALL_LANGUAGES, accuracy=averages["macro"]),
-        ]
-    )
-    grouped = rows.groupby(["system", "language", "condition"], sort=False)["accuracy"]
+    averages = averages.assign(language=ALL_LANGUAGES, accuracy=averages["macro"])
+    grouped = pd.concat([marked.assign(language=marked["code"]), averages]).groupby(_POINT, sort=False)[
+        "accuracy"
+    ]
     return grouped.agg(splits="size", accuracy="mean", sd="std", min="min", max="max").reset_index()
 
 
@@ -65,10 +55,7 @@ def learning_curves(scores: pd.DataFrame, datasets: pd.DataFrame) -> pd.DataFram
     if len(whole):
         everywhere = pd.Series(ALL_LANGUAGES, whole.index)
         parts.append(_curves(scores[scores["language"].isin(whole.index)], whole, everywhere))
-    curves = pd.concat(parts).sort_values(
-        "condition", key=lambda names: names.map(order.index), kind="stable"
-    )
-    return curves[_CURVES].reset_index(drop=True)
+    return _smallest_first(pd.concat(parts), datasets)[_CURVES]
 
 
 def _curves(scores: pd.DataFrame, datasets: pd.DataFrame, curve_of: pd.Series) -> pd.DataFrame:
@@ -76,4 +63,4 @@ def _curves(scores: pd.DataFrame, datasets: pd.DataFrame, curve_of: pd.Series) -
     points = over_languages(scores.join(marks, on="language"), datasets, by).dropna(subset="macro")
     points = points.join(marks.groupby(by)["train_size"].mean(), on=by)
     points = points.rename(columns={"curve": "language", "macro": "accuracy"})
-    return points.merge(_spread(scores, datasets)[["system", "language", "condition", "sd", "splits"]])
+    return points.merge(_spread(scores, datasets)[[*_POINT, "sd", "splits"]])

@@ -1,6 +1,6 @@
 """Contrasts within one system, each taken on the languages that have both of its sides."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -38,11 +38,9 @@ def gaps_between_values(slices: pd.DataFrame, datasets: pd.DataFrame) -> pd.Data
     place = ["system", "language", "slice"]
     first, second = (filled[[*place, "value", *_COUNTS]].rename(columns={"value": side}) for side in "ab")
     both = pairs.merge(first).merge(second, on=[*place, "b"], suffixes=("_a", "_b"))
-    keys = ["system", "language", *_CONTRAST]
-    a, b = (
-        _over_own_languages(both[keys].assign(**{name: both[f"{name}_{side}"] for name in _COUNTS}), datasets)
-        for side in "ab"
-    )
+    sides = (both.rename(columns={f"{name}_{side}": name for name in _COUNTS}) for side in "ab")
+    # A gap lies within one system, so a system that lacks languages has one too, and tells their count.
+    a, b = (over_languages(side, datasets, _CONTRAST, need_all=False) for side in sides)
     gaps = a[["system", *_CONTRAST, "languages", "datasets"]].assign(
         n_a=a["n"], n_b=b["n"], accuracy_a=a["macro"], accuracy_b=b["macro"]
     )
@@ -50,11 +48,6 @@ def gaps_between_values(slices: pd.DataFrame, datasets: pd.DataFrame) -> pd.Data
     pooled = add_distances(a, b, ("micro", "micro_low", "micro_high"))
     gaps["pooled"], gaps["pooled_low"], gaps["pooled_high"] = pooled
     return gaps
-
-
-def _over_own_languages(counts: pd.DataFrame, datasets: pd.DataFrame) -> pd.DataFrame:
-    """A gap lies within one system, so a system that lacks languages has one too, and tells their count."""
-    return over_languages(counts, datasets, _CONTRAST, need_all=False)
 
 
 def gaps_between_conditions(
@@ -68,18 +61,18 @@ def gaps_between_conditions(
         {"system": system, "slice": "condition", "a": larger, "b": smaller} | gap
         for smaller, larger in pairs
         for system, own in marked.groupby("system", sort=False)
-        for gap in _condition_gap(own, larger, smaller, pools, seeds[system])
+        if (gap := _condition_gap(own, larger, smaller, pools, seeds[system]))
     ]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def _condition_gap(
     scores: pd.DataFrame, larger: str, smaller: str, pools: Sequence[Pool], seeds: Sequence[str]
-) -> Iterator[dict[str, float]]:
+) -> dict[str, float]:
     sides = (scores[scores["condition"] == condition] for condition in (larger, smaller))
     both = pd.merge(*sides, on=["code", "split"], suffixes=("_a", "_b"))
     if both.empty:
-        return
+        return {}
     gap = {"languages": both["code"].nunique(), "datasets": len(both)}
     gap |= {f"n_{side}": both[f"n_{side}"].sum() for side in "ab"}
     gap |= {f"accuracy_{side}": both[f"accuracy_{side}"].mean() for side in "ab"}
@@ -93,4 +86,4 @@ def _condition_gap(
         variance = sum(np.square(deviations(pool, [seeds], weights)).sum() for pool in pools)
         half = Z * np.sqrt(variance)
         gap |= dict(zip(names, (difference, difference - half, difference + half), strict=True))
-    yield gap
+    return gap

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from reinflect.arrays import Integers
+from reinflect.phrases import counted
 from reinflect.scoring.judging import Judged
-from reinflect.scoring.marking.rules import Integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +41,7 @@ class Extent:
 
     def __str__(self) -> str:
         sets = f" in {self.datasets:,} data sets" if self.datasets > self.languages else ""
-        return f"{_counted(self.languages, 'language')}{sets} ({_counted(self.items, 'item')})"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+        return f"{counted(self.languages, 'language')}{sets} ({counted(self.items, 'item')})"
 
 
 def find_pools(datasets: Sequence[Judged]) -> list[Pool]:
