@@ -12,7 +12,7 @@ from reinflect.corpus import schema, tags
 from reinflect.corpus.left_out import LeftOut, announce
 from reinflect.corpus.tables.grid import read_grids
 from reinflect.corpus.tables.headers import find_header
-from reinflect.corpus.tables.reader import Reading, Source, read_table, source_name
+from reinflect.corpus.tables.reader import Reading, Source, read_table, say_understood, source_name
 from reinflect.corpus.words import column
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
@@ -78,6 +78,7 @@ def canonicalize(
     """Every row of the source, with its tags cleaned, renamed by `mapping` and put in canonical order."""
     renames = read_mapping(mapping, reading.encoding)
     read = read_table(source, reading, need_forms=False)
+    say_understood(read.understood)
     announce(read.left_out)
     table = read.rows
     bundles = Bundles.of(table)

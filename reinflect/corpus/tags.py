@@ -1,10 +1,10 @@
 """Tag bundles: cleaning, splitting into features, and the canonical order."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
-from reinflect.corpus import schema
+from reinflect.corpus import labels, schema
 from reinflect.corpus.limits import MAX_BUNDLE_LENGTH, MAX_TAG_DEPTH
 from reinflect.errors import ReinflectError
 
@@ -72,6 +72,15 @@ def features(bundle: str) -> tuple[str, ...]:
     return tuple(filter(None, text.split(";")))
 
 
+@_cached
+def expanded(bundle: str) -> tuple[str, ...]:
+    """As `features`, but a bundle that is one label, such as `1SG.PRS` or `nom.sg`, is taken apart."""
+    given = features(bundle)
+    if len(given) != 1 or re.search("[=(){}]", given[0]) or labels.is_known(given[0]):
+        return given
+    return features(";".join(labels.label_features(given))) or given
+
+
 def _nodes(feature: str) -> Iterator[str]:
     head, _, rest = feature.partition("(")
     if not (rest.endswith(")") and is_balanced(rest[:-1]) and is_balanced(head)):
@@ -92,7 +101,7 @@ def qualified_features(bundle: str) -> tuple[str, ...]:
 @_cached
 def bundle_key(bundle: str) -> str:
     """The same text for bundles that differ only in cleaning and in the order of top-level features."""
-    return ";".join(sorted(features(bundle)) if is_balanced(bundle) else features(bundle))
+    return ";".join(sorted(expanded(bundle)) if is_balanced(bundle) else features(bundle))
 
 
 @_cached
@@ -106,7 +115,7 @@ def _rank(feature: str) -> tuple[int, int, str]:
 @_cached
 def canonical(bundle: str) -> str:
     """The bundle cleaned and ordered: part of speech, the other dimensions by name, then LGSPEC by number."""
-    listed = list(features(bundle))
+    listed = list(expanded(bundle))
     if not is_balanced(bundle):
         return ";".join(listed)  # reordering could pair the stray parentheses into a tree
     if any(feature.startswith("V.") and schema.place(feature) for feature in listed):
@@ -125,7 +134,7 @@ def part_of_speech(bundle: str) -> str:
 
     Before other features, one that the schema does not know is taken for the user's own part of speech.
     """
-    given = features(bundle)
+    given = expanded(bundle)
     named = [feature for feature in features(canonical(bundle)) if _rank(feature)[0] == 0]
     found = [feature for feature in given if feature in named]
     found += [feature.removeprefix("POS=") for feature in given if feature.startswith("POS=")]
@@ -135,9 +144,40 @@ def part_of_speech(bundle: str) -> str:
 
 
 @_cached
+def word_class(bundle: str) -> str:
+    """The schema's part of speech, with participles, converbs and masdars counted as verbs; or else ""."""
+    name = part_of_speech(bundle)
+    name = schema.USUAL_SPELLING.get(name, name)
+    return name.partition(".")[0] if schema.dimension(name) == schema.PART_OF_SPEECH else ""
+
+
+def without_word_class(bundle: str) -> str:
+    return ";".join(feature for feature in features(canonical(bundle)) if feature != word_class(bundle))
+
+
+def matching_bundles(asked: Iterable[str], known: Iterable[str]) -> dict[str, str]:
+    """For each asked bundle that has one, the known bundle of the same cell.
+
+    If only one of the two names a word class, as with `1SG.PRS` and `V;1;SG;PRS`, the match must be unique.
+    """
+    same = {canonical(bundle): bundle for bundle in known}
+    alike: dict[str, list[str]] = {}
+    for bundle in same.values():
+        alike.setdefault(without_word_class(bundle), []).append(bundle)
+    matches = {}
+    for bundle in asked:
+        rivals = alike.get(without_word_class(bundle), [])
+        if canonical(bundle) in same:
+            matches[bundle] = same[canonical(bundle)]
+        elif len(rivals) == 1 and not (word_class(bundle) and word_class(rivals[0])):
+            matches[bundle] = rivals[0]
+    return matches
+
+
+@_cached
 def simple_features(bundle: str) -> tuple[str, ...]:
     """Every name in the bundle, with trees and compounds taken apart."""
-    return tuple(_SIMPLE_FEATURE.findall(";".join(features(bundle)).replace("non{", "{")))
+    return tuple(_SIMPLE_FEATURE.findall(";".join(expanded(bundle)).replace("non{", "{")))
 
 
 def unknown_features(bundle: str) -> tuple[str, ...]:
@@ -146,10 +186,11 @@ def unknown_features(bundle: str) -> tuple[str, ...]:
 
 def rename(bundle: str, mapping: Mapping[str, str]) -> str:
     """The cleaned bundle with features replaced, within trees too. Mapping one to "" deletes it."""
+    given = features(bundle)
     renamed = (
         mapping[feature]
         if feature in mapping
         else _SIMPLE_FEATURE.sub(lambda name: mapping.get(name[0], name[0]), feature)
-        for feature in features(bundle)
+        for feature in (given if ";".join(given) in mapping else expanded(bundle))
     )
     return ";".join(filter(None, renamed))

@@ -233,8 +233,8 @@ def test_named_columns_pass_over_a_header_in_any_words(write, header, tags):
 def test_sheets_for_different_word_classes_are_one_table(tmp_path):
     verbs = [["lemma", "V;PST", "V;PRS;3;SG", "Imperative"], ["be", "was", "is", "be"]]
     table = read_table(save_workbook(tmp_path / "x.xlsx", {"nouns": [TRIPLE, ROWS[1]], "verbs": verbs}))
-    assert table.rows["form"].tolist() == ["oxen", "was", "is"]
-    assert whats(table).endswith('sheet "verbs", column "Imperative"')
+    assert table.rows["form"].tolist() == ["oxen", "was", "is", "be"]
+    assert table.rows["tags"].tolist() == ["N;PL", "V;PST", "V;PRS;3;SG", "V;IMP"]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from reinflect.corpus.checks.findings import KINDS, Checked, Example, Finding, u
 from reinflect.corpus.checks.split_checks import Keyed, keyed
 from reinflect.corpus.checks.submission import check_submission
 from reinflect.corpus.left_out import announce
-from reinflect.corpus.tables.reader import Reading, Source, read_table, source_name
+from reinflect.corpus.tables.reader import Reading, Source, read_table, say_understood, source_name
 from reinflect.corpus.tables.triples import Broken
 from reinflect.corpus.tasks.layouts import Dataset, survey_all
 from reinflect.errors import ReinflectError
@@ -92,6 +92,7 @@ def _load(source: Source, role: str, reading: Reading, checked: Checked) -> Load
             source, reading, role="gold" if role == "test" else "data", need_forms=False, broken=broken
         )
         checked.left_out.extend(table.left_out)
+        say_understood(table.understood)
         checked.used.extend(table.used)
         file = Loaded.of(table.rows, path)
     except ReinflectError as error:

@@ -231,12 +231,15 @@ def _without_part_of_speech(bundle: str) -> str | None:
 
 def _untidy(bundle: str) -> str | None:
     cleaned = ";".join(tags.features(bundle))
-    return None if cleaned == bundle else f"{spelled_out(bundle)} is {cleaned}"
+    is_label = tags.expanded(bundle) != tags.features(bundle)
+    return None if cleaned == bundle or is_label else f"{spelled_out(bundle)} is {cleaned}"
 
 
 def _out_of_order(bundle: str) -> str | None:
     canonical = tags.canonical(bundle)
-    ordered = canonical == ";".join(tags.features(bundle)) or tags.unknown_features(bundle)
+    ordered = (
+        canonical == ";".join(tags.features(bundle)) or ";" not in bundle or tags.unknown_features(bundle)
+    )
     return None if ordered else f"{bundle} is {canonical}"
 
 

@@ -30,6 +30,7 @@ TITLES = {
     "analysis": "morphology cell label",
     "target": "targetform tgt trg",
     "output": "",
+    "transcription": "phonform",
 }
 # Titles of remarks. Most count only as the last word: `language_model` and `candidate` may hold predictions.
 ANNOTATION = re.compile(
@@ -193,13 +194,17 @@ def _form_column(header: Header, rows: list[list[str]], taken: set[int], role: R
     ]
     if role == "predictions":
         # Beside a column that may be a system's, `form` may be the answers: then nothing is chosen.
-        candidates = _titled(header, "prediction", "output") or _titled(header, "form", "target") + unknown
+        forms = _titled(header, "form", "target") or _titled(header, "transcription")
+        candidates = _titled(header, "prediction", "output") or forms + unknown
         if len(candidates) > 1 and not _titled(header, "form", "prediction", "output"):
             candidates = [at for at in candidates if at not in _titled(header, "target")] or candidates
         wrong_kind = _titled(header, "gold")
         advice = "Title only the system's forms prediction"
     else:
         candidates = _titled(header, "form", "gold", "target") or _titled(header, "output")
+        transcribed = _titled(header, "transcription")  # Paralex has both columns, and may leave one empty
+        if transcribed and not any(row[at : at + 1] not in ([], [""]) for row in rows for at in candidates):
+            candidates = transcribed
         candidates = candidates or [at for at in _titled(header, "word") if at not in taken]
         candidates = candidates or [at for at in unknown if at < len(header.cells) and header.cells[at]]
         wrong_kind = _titled(header, "prediction")

@@ -4,8 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -47,6 +47,10 @@ class Grid:
     sheet: str | None = None
     hidden: bool = False  # a hidden sheet, whose cells are not read
     from_frame: bool = False  # then row 0 holds the DataFrame's column names
+    quoted: bool = False  # whether text cells may stand in quotation marks
+    merged: Sequence[workbooks.Range] = ()
+    guesses: Mapping[tuple[int, int], str] = field(default_factory=dict)  # ours, by line and column
+    marks: Mapping[tuple[int, int], str] = field(default_factory=dict)  # taken out of the cells, likewise
 
     @property
     def place(self) -> str:
@@ -55,6 +59,10 @@ class Grid:
     def line(self, index: int) -> int | None:
         """A row's line, for messages. A DataFrame's column names have none."""
         return None if self.from_frame and index == 0 else int(self.lines[index])
+
+    def address(self, line: int, position: int) -> str:
+        """A cell as a spreadsheet names it: `D14`, or `Verbs!D14`."""
+        return ("" if self.sheet is None else f"{self.sheet}!") + f"{column_letters(position)}{line}"
 
     def filled(self) -> np.ndarray:
         """The rows that are not empty."""
@@ -92,6 +100,10 @@ class Grid:
         return offsets[self.bounds[1:]] - offsets[np.minimum(self.bounds[:-1] + position, self.bounds[1:])]
 
 
+def column_letters(position: int) -> str:
+    return (column_letters(position // 26 - 1) if position >= 26 else "") + chr(ord("A") + position % 26)
+
+
 def source_name(source: Source) -> str:
     """What messages call a source."""
     if isinstance(source, pd.DataFrame):
@@ -117,7 +129,7 @@ def parse_grids(content: bytes, name: str, encoding: str = "utf-8") -> list[Grid
     separator, quoted = _dialect(content)
     if not quoted:
         return [tab_separated(content, name)]
-    grid = _from_rows(_csv_rows(content, name, separator), name, separator=separator)
+    grid = replace(_from_rows(_csv_rows(content, name, separator), name, separator=separator), quoted=True)
     if re.search(FORMULA_START.replace("*", "").encode(), content):
         return [replace(grid, cells=pc.replace_substring_regex(grid.cells, f"^'({FORMULA_START})", r"\1"))]
     return [grid]
@@ -127,11 +139,11 @@ def _sheets(content: bytes, name: str) -> list[Grid]:
     """The visible sheets that are not empty, and after them the hidden ones."""
     visible, hidden = [], []
     with workbooks.sheets(content, name) as sheets:
-        for title, rows in sheets:
-            if rows is None:
-                hidden.append(replace(_from_rows([], name, sheet=title), hidden=True))
-            elif len(grid := _from_rows(rows, name, sheet=title)):
-                visible.append(grid)
+        for sheet in sheets:
+            if sheet.rows is None:
+                hidden.append(replace(_from_rows([], name, sheet=sheet.title), hidden=True))
+            elif len(grid := _from_rows(sheet.rows, name, sheet=sheet.title)):
+                visible.append(replace(grid, merged=sheet.merged, guesses=sheet.guesses))
     return (visible or [_from_rows([], name)]) + hidden
 
 

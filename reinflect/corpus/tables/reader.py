@@ -31,12 +31,19 @@ from reinflect.corpus.tables.grid import (
     source_name,
 )
 from reinflect.corpus.tables.headers import hidden_sheets, possible_headers
+from reinflect.corpus.tables.lexemes.cells import as_triples
+from reinflect.corpus.tables.lexemes.crossed import crossed_sheet
+from reinflect.corpus.tables.lexemes.entries import sheet_of
+from reinflect.corpus.tables.lexemes.guesses import has_guesses, without_marks
+from reinflect.corpus.tables.lexemes.layouts import find_layout, is_plain, lemma_list, long_layout, named_uses
+from reinflect.corpus.tables.lexemes.sheets import Sheet
+from reinflect.corpus.tables.lexemes.treebanks import is_treebank, treebank_sheet
 from reinflect.corpus.tables.own import is_prepared, own_grid, prepared_columns
-from reinflect.corpus.tables.paradigms import paradigm_header, unfold
 from reinflect.corpus.tables.triples import Broken, Table, triples
 from reinflect.corpus.tags import bundle_key, canonical
 from reinflect.errors import ReinflectError
 from reinflect.files import COMPRESSIONS
+from reinflect.progress import log
 from reinflect.validation import check_arguments, check_constructor
 
 __all__ = ["Reading", "Source", "Table", "read", "read_table", "source_name"]
@@ -67,8 +74,14 @@ def read(source: Source, reading: Reading = Reading(), *, need_forms: bool = Tru
     Without it, every row is kept, and such a form is "".
     """
     table = read_table(source, reading, need_forms=need_forms)
+    say_understood(table.understood)
     announce(table.left_out)
     return table.rows
+
+
+def say_understood(lines: list[str]) -> None:
+    for line in lines:
+        log.info("%s", line)
 
 
 def read_table(
@@ -87,11 +100,7 @@ def read_table(
     """
     lines = None
     if not isinstance(source, pd.DataFrame):
-        if Path(source).is_dir():
-            raise ReinflectError("is a folder, where a file is expected", source)
-        _refuse_by_name(Path(source))
-        if is_prepared(Path(source)):
-            known = Columns(0, 1, 2, 3) if "form" in prepared_columns(str(source)) else Columns(0, None, 1, 2)
+        if known := known_columns(Path(source)):
             return triples(own_grid(source), known, need_forms=need_forms, keep_others=False, broken=broken)
     elif {"lemma", "form", "tags"} <= set(source.columns):  # a table that was read before
         reading = Reading()
@@ -104,6 +113,16 @@ def read_table(
     if lines is None:
         return table
     return replace(table, rows=table.rows.assign(line=lines[table.rows["line"] - 1]))
+
+
+def known_columns(path: Path) -> Columns | None:
+    """The columns of a file that `prepare` wrote. Fails for what is no table."""
+    if path.is_dir():
+        raise ReinflectError("is a folder, where a file is expected", path)
+    _refuse_by_name(path)
+    if not is_prepared(path):
+        return None
+    return Columns(0, 1, 2, 3) if "form" in prepared_columns(str(path)) else Columns(0, None, 1, 2)
 
 
 def peek(path: Path, reading: Reading = Reading()) -> pd.DataFrame:
@@ -144,61 +163,97 @@ def from_grids(
     broken: Broken | None = None,
 ) -> Table:
     """`read_table` for a source that is parsed already."""
-    sheets, left_out = _sheets_with_tags(grids, reading, role)
+    found, left_out = recognise(grids, reading, role, broken=broken)
     tables = []
-    for grid, columns in sheets:
-        with _naming_sheet(grid, len(sheets) > 1):
-            tables.append(
-                triples(grid, columns, need_forms=need_forms, keep_others=keep_others, broken=broken)
-            )
-    table = tables[0] if len(tables) == 1 else _joined(tables, [grid for grid, _ in sheets])
+    for grid, how in found:
+        with naming_sheet(grid, len(found) > 1):
+            if isinstance(how, Sheet):
+                keep_guesses = role == "predictions"
+                table = as_triples(
+                    how, need_forms=need_forms, keep_others=keep_others, keep_guesses=keep_guesses
+                )
+            else:
+                table = triples(grid, how, need_forms=need_forms, keep_others=keep_others, broken=broken)
+        tables.append(table)
+    if len(tables) > 1:
+        all_long = all(not isinstance(how, Sheet) or (how.layout and how.layout.columns) for _, how in found)
+        refuse_rivals([table.rows for table in tables], [grid for grid, _ in found], strict=all_long)
+    table = tables[0] if len(tables) == 1 else _joined(tables)
     if role == "gold" and (title := rating_column(table)):
         wrong = f"rates its forms ({title}), so they are not all right answers and cannot be gold"
         raise RatedForms(wrong, grids[0].name)
     return replace(table, left_out=left_out + table.left_out)
 
 
-def _sheets_with_tags(
-    grids: list[Grid], reading: Reading, role: Role
-) -> tuple[list[tuple[Grid, Columns]], list[LeftOut]]:
-    """A workbook's other sheets may hold notes."""
-    found, left_out = [], hidden_sheets(grids)
-    visible = [grid for grid in grids if not grid.hidden]
-    if len(visible) > 1 and (tabular := list(filter(_has_titles_or_bundles, visible))):
-        sheets = {grid.sheet for grid in tabular}
-        left_out += [LeftOut(grid.place, _NO_ROWS) for grid in visible if grid.sheet not in sheets]
-        visible = tabular
+def recognise(
+    grids: list[Grid], reading: Reading, role: Role, *, lists: bool = False, broken: Broken | None = None
+) -> tuple[list[tuple[Grid, Sheet | Columns]], list[LeftOut]]:
+    """Each sheet that has forms: the columns of plain triples, or else its entries. Others may hold notes.
+
+    With `lists`, lemmas without cells count too.
+    """
+    left_out = hidden_sheets(grids)
+    visible = [without_marks(grid) for grid in grids if not grid.hidden]
+    several = len(visible) > 1
+    found: list[tuple[Grid, Sheet | Columns]] = []
     for grid in visible:
-        if reading.columns is None and (header := paradigm_header(grid)):
-            unfolded, unused = unfold(header)
-            found.append((unfolded, Columns(0, 1, 2, 3)))
-            left_out += unused
-            continue
-        with _naming_sheet(grid, len(visible) > 1):
-            columns = find_columns(grid, grid.filled(), reading.columns, role)
-        if len(visible) > 1 and not _holds_rows(grid, columns):
+        with naming_sheet(grid, several):
+            how = _recognise_sheet(grid, reading, role, broken, several=several, lists=lists)
+        if how is None:
             left_out.append(LeftOut(grid.place, _NO_ROWS))
         else:
-            found.append((grid, columns))
+            found.append((grid, how))
     if not found:
         raise NotInflections("has no rows of lemma, form and tags", grids[0].name)
     return found, left_out
 
 
+def _recognise_sheet(
+    grid: Grid, reading: Reading, role: Role, broken: Broken | None, *, several: bool, lists: bool
+) -> Sheet | Columns | None:
+    if is_treebank(grid):
+        return treebank_sheet(grid)
+    named = named_uses(reading.columns)
+    if reading.columns is None and (sheet := crossed_sheet(grid)):
+        return sheet
+    layout = None
+    if reading.columns is None or (named and not (several and not _has_titles_or_bundles(grid))):
+        layout = find_layout(grid, named)
+    if layout is None and lists and not several:
+        layout = lemma_list(grid)
+    if layout:
+        is_list = not layout.long and not layout.positions("form")
+        return None if is_list and several and not lists else sheet_of(layout)
+    if several and (named or not _has_titles_or_bundles(grid)):
+        return None
+    columns = find_columns(grid, grid.filled(), reading.columns, role)
+    if several and not _holds_rows(grid, columns):
+        return None
+    layout = long_layout(grid, columns)
+    literal = role == "predictions" or is_plain(layout)
+    if literal and (role == "predictions" or not has_guesses(layout)) and not layout.positions("pos"):
+        return columns
+    return sheet_of(layout, literal, broken)
+
+
 @contextmanager
-def _naming_sheet(grid: Grid, wanted: bool) -> Iterator[None]:
+def naming_sheet(grid: Grid, wanted: bool) -> Iterator[None]:
     try:
         yield
     except ReinflectError as error:
-        if wanted:
+        if wanted and f"{grid.sheet}!" not in str(error):
             error.args = (f'{error} (in the sheet "{grid.sheet}")',)
         raise
 
 
 def _has_titles_or_bundles(grid: Grid) -> bool:
     return any(
-        names_lemma_and_tags(row.positions)
-        or (sum(map(bool, row.cells)) > 1 and any(map(is_bundle, row.cells)))
+        sum(map(bool, row.cells)) > 1
+        and (
+            row.positions.keys() & {"lemma", "tags"}
+            or names_lemma_and_tags(row.positions)
+            or any(map(is_bundle, row.cells))
+        )
         for row in possible_headers(grid, TITLES)
     )
 
@@ -209,25 +264,39 @@ def _holds_rows(grid: Grid, columns: Columns) -> bool:
     return {columns.lemma, columns.tags} <= set(grid.filled_columns(rows))
 
 
-def _joined(tables: list[Table], grids: list[Grid]) -> Table:
-    """Sheets for different word classes are one table. With the same cells, they may be splits or rivals."""
-    bundles = {
-        grid.sheet: set(map(bundle_key, table.rows["tags"].unique()))
-        for grid, table in zip(grids, tables, strict=True)
+def refuse_rivals(tables: list[pd.DataFrame], grids: list[Grid], strict: bool) -> None:
+    """Sheets that divide the lexemes are one table. With the same lexemes, they may be versions or rivals.
+
+    If `strict`, the same cells are enough, as those of train and test would be.
+    """
+    if len(tables) < 2:
+        return
+    keys = {
+        grid.sheet: {
+            ("" if strict else lemma, bundle_key(bundle))
+            for lemma, bundle in zip(rows["lemma"].tolist(), rows["tags"].tolist(), strict=True)
+        }
+        for grid, rows in zip(grids, tables, strict=True)
     }
-    for first, second in itertools.combinations(bundles, 2):
-        if shared := bundles[first] & bundles[second]:
+    for first, second in itertools.combinations(keys, 2):
+        shared = keys[first] & keys[second]
+        if len(shared) > (0 if strict else min(len(keys[first]), len(keys[second])) / 2):
+            lemma, bundle = min(shared)
             raise ReinflectError(
-                f"has forms of the same cells, such as {canonical(min(shared))}, on several sheets "
-                f"({first}, {second}). Save each on its own",
+                f"has forms of the same cells, such as {f'{lemma} {canonical(bundle)}'.strip()}, on several "
+                f"sheets ({first}, {second}). Hide one, or save each on its own",
                 grids[0].name,
             )
+
+
+def _joined(tables: list[Table]) -> Table:
     return Table(
         rows=pd.concat([table.rows for table in tables], ignore_index=True),
         others=pd.concat([table.others for table in tables], ignore_index=True).fillna(""),
         used=[line for table in tables for line in table.used],
         left_out=[entry for table in tables for entry in table.left_out],
         has_header=any(table.has_header for table in tables),
+        understood=[line for table in tables for line in table.understood],
     )
 
 

@@ -1,7 +1,8 @@
 """The rows of one grid whose columns are known, checked one by one."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -33,11 +34,19 @@ class Table:
     used: list[str]  # for each sheet, which columns were taken for what
     left_out: list[LeftOut]
     has_header: bool
+    understood: list[str] = field(default_factory=list)  # in words, unless the table is plain triples
 
 
 def triples(
-    grid: Grid, columns: Columns, *, need_forms: bool, keep_others: bool, broken: Broken | None
+    grid: Grid,
+    columns: Columns,
+    *,
+    need_forms: bool,
+    keep_others: bool,
+    broken: Broken | None,
+    literal: bool = True,
 ) -> Table:
+    """Unless `literal`, a row without a lemma continues the one above, and a cell may have several lines."""
     rows, titles, left_out = grid.filled(), [], []
     if header := columns.header:
         rows, titles, left_out = rows[rows > header.row], header.cells, rows_above(grid, header.row)
@@ -45,12 +54,12 @@ def triples(
             left_out.append(LeftOut(f"{grid.place}, line {grid.line(header.row)}", "taken for a header"))
         if not grid.from_frame:
             rows = _without_repeated_headers(grid, rows, columns, titles)
-    table = _complete_rows(grid, rows, columns, broken)
+    table = _complete_rows(grid, rows, columns, broken, literal)
     if need_forms:
         table, without_forms = _with_forms(table, grid, columns)
         left_out += without_forms
-    _check_words(table, grid)
-    _check_tags(table, grid.name)
+    check_words(table, grid, one_line=("lemma", "form", "tags") if literal else ("lemma", "tags"))
+    check_tags(table, grid.name)
     others = {}
     for at in columns.others:
         if not _is_blank(grid.column(at, rows)).all():
@@ -100,7 +109,9 @@ def _without_repeated_headers(
     return rows[~np.isin(rows, repeated)] if repeated else rows
 
 
-def _complete_rows(grid: Grid, rows: np.ndarray, columns: Columns, broken: Broken | None) -> pa.Table:
+def _complete_rows(
+    grid: Grid, rows: np.ndarray, columns: Columns, broken: Broken | None, literal: bool
+) -> pa.Table:
     """Lemma, form, tags and line, and the other columns under their positions."""
     lemma, tags = grid.column(columns.lemma, rows), grid.column(columns.tags, rows)
     form = pa.repeat(pa.scalar("", pa.large_string()), len(rows))
@@ -111,6 +122,10 @@ def _complete_rows(grid: Grid, rows: np.ndarray, columns: Columns, broken: Broke
     else:
         for at in rows[grid.bytes_from(columns.width)[rows] > 0]:
             _refuse_extra_cells(grid, int(at), columns.width, broken)
+    if not literal:
+        has_form, continues = ~_is_blank(form), is_ditto(lemma)
+        lemma = filled_down(lemma, continues & (has_form | ~_is_blank(tags)))
+        tags = filled_down(tags, continues & has_form & _is_blank(tags))
     others = {str(at): grid.column(at, rows) for at in columns.others}
     table = pa.table({"lemma": lemma, "form": form, "tags": tags, "line": grid.lines[rows], **others})
     no_lemma, no_tags = _is_blank(lemma), _is_blank(tags)
@@ -155,6 +170,18 @@ def _is_blank(cells: pa.Array) -> np.ndarray:
     return np.asarray(pc.or_(pc.equal(pc.binary_length(cells), 0), pc.utf8_is_space(cells)))
 
 
+def is_ditto(cells: pa.Array) -> np.ndarray:
+    """Whether each cell is empty, or says "as above"."""
+    return np.asarray(pc.match_substring_regex(cells, r"^[\s\pZ]*(\"|''|[〃”″])?[\s\pZ]*$"))
+
+
+def filled_down(cells: pa.Array, wanted: np.ndarray) -> pa.Array:
+    """Each wanted cell takes the nearest text above it."""
+    positions = np.arange(len(cells))
+    above = np.maximum.accumulate(np.where(is_ditto(cells), 0, positions))
+    return cells.take(np.where(wanted, above, positions))
+
+
 def _refuse_incomplete(grid: Grid, at: int, columns: Columns, broken: Broken | None) -> None:
     row = [cell.strip("\ufeff\x1a").strip() for cell in grid.row(at)]
     if not any(row):  # the byte-order mark of a joined file, or DOS's end of file
@@ -192,7 +219,7 @@ def _with_forms(table: pa.Table, grid: Grid, columns: Columns) -> tuple[pa.Table
     return table.filter(~empty), [LeftOut(what, "the form is empty")]
 
 
-def _check_words(table: pa.Table, grid: Grid) -> None:
+def check_words(table: pa.Table, grid: Grid, one_line: Sequence[str]) -> None:
     for name in ("lemma", "form"):
         if pc.max(pc.binary_length(table[name])).as_py() > MAX_WORD_LENGTH:
             long = np.asarray(pc.utf8_length(table[name])) > MAX_WORD_LENGTH
@@ -200,14 +227,14 @@ def _check_words(table: pa.Table, grid: Grid) -> None:
                 wrong = f"the {name} is longer than the limit of {MAX_WORD_LENGTH:,} characters"
                 raise ReinflectError(wrong, grid.name, _first_line(table, long))
     if grid.separator != "\t":
-        for name in ("lemma", "form", "tags"):
+        for name in one_line:
             broken = np.asarray(pc.match_substring_regex(table[name], "[\t\n\r]"))
             if broken.any():
                 wrong = f"the {name} cell holds a tab or a line break. Remove it; give each form its own row"
                 raise ReinflectError(wrong, grid.name, _first_line(table, broken))
 
 
-def _check_tags(table: pa.Table, name: str) -> None:
+def check_tags(table: pa.Table, name: str) -> None:
     distinct = pc.unique(table["tags"])
     if len(distinct) > MAX_BUNDLES:
         raise ReinflectError(f"has more than the limit of {MAX_BUNDLES:,} distinct tag bundles", name)

@@ -1,0 +1,1 @@
+"""Tables as linguists keep them: read as lexemes and their cells, and written back with gaps filled."""

@@ -1,0 +1,138 @@
+"""Tables whose first column names cells: with a column for each lexeme, or a block of rows for each."""
+
+import pandas as pd
+
+from reinflect.corpus import tags
+from reinflect.corpus.left_out import LeftOut
+from reinflect.corpus.limits import MAX_PARADIGM_CELLS
+from reinflect.corpus.tables.columns import TITLES, is_bundle
+from reinflect.corpus.tables.grid import Grid
+from reinflect.corpus.tables.headers import HEAD_ROWS, name_columns
+from reinflect.corpus.tables.lexemes import titles
+from reinflect.corpus.tables.lexemes.sheets import Sheet, cell_tags, has_genders, sheet_word_class
+from reinflect.errors import ReinflectError
+
+Row = tuple[int, list[str]]
+
+_COLUMNS = ["line", "column", "lexeme", "name", "gloss", "parts", "text"]
+
+
+def crossed_sheet(grid: Grid) -> Sheet | None:
+    head = [[cell.strip() for cell in grid.row(row)] for row in grid.filled()[:HEAD_ROWS]]
+    head = [cells for cells in head if any(cells[1:])]
+    if grid.from_frame or len(head) < 3 or not titles.holds_labels([cells[0] for cells in head[1:]]):
+        return None
+    (corner, *top), body = head[0], [cell for cells in head[1:] for cell in cells[1:] if cell]
+    top = list(filter(None, top))
+    named = name_columns(top, TITLES).keys() & {"lemma", "form", "tags"}
+    if named or titles.holds_labels(body[:50]) or titles.names_cell(corner) or is_bundle(corner):
+        return None
+    if len(grid.cells) > MAX_PARADIGM_CELLS:
+        raise ReinflectError(f"has more than the limit of {MAX_PARADIGM_CELLS:,} paradigm cells", grid.name)
+    if titles.holds_labels(top):
+        (found, left_out), how = _blocks(grid), "a block for each lexeme, with features above and on the left"
+    elif len(top) > 2 or not corner:
+        (found, left_out), how = _transposed(grid), "a column for each lexeme, with cells named on the left"
+    else:
+        return None
+    entries = pd.DataFrame(found, columns=_COLUMNS)
+    if entries.empty:
+        return None
+    names = entries["parts"].unique().tolist()
+    genders, word_class = has_genders([" ".join(own) for own in names]), sheet_word_class(grid)
+    bundles = {own: cell_tags(own, word_class, genders) for own in names}
+    entries["tags"] = [bundles[own] for own in entries["parts"]]
+    entries["label"] = entries["parts"].map(" ".join)
+    entries["word_class"] = word_class or tags.word_class(bundles[names[0]])
+    return Sheet(grid, entries, how, left_out)
+
+
+def _cell(cells: list[str], position: int) -> str:
+    return cells[position] if position < len(cells) else ""
+
+
+def _transposed(grid: Grid) -> tuple[list[tuple], list[LeftOut]]:
+    rows = list(grid.rows())
+    start = next(at for at, (_, cells) in enumerate(rows) if any(cells[1:]))
+    header = rows[start][1]
+    glosses: list[str] = []
+    left_out = [LeftOut(f"{grid.place}, line {line}", "above the header") for line, _ in rows[:start]]
+    lexemes = [at for at, name in enumerate(header) if at and name and not _is_remark(name)]
+    left_out += [
+        LeftOut(f'{grid.place}, column "{name}"', "not taken for forms")
+        for at, name in enumerate(header)
+        if at and name and at not in lexemes
+    ]
+    named: list[Row] = []
+    for line, cells in rows[start + 1 :]:
+        remark = titles.remark_use(cells[0], [])
+        if remark == "gloss" and not glosses and cells[0].upper() != "DEF":
+            glosses = cells
+        elif not cells[0] or (remark and not titles.holds_labels(cells[:1])):
+            left_out.append(LeftOut(f"{grid.place}, line {line}", "not taken for forms"))
+        else:
+            named.append((line, cells))
+    _refuse_repeats(grid, [(line, cells[0]) for line, cells in named])
+    found = [
+        (line, at, at, header[at], _cell(glosses, at), (cells[0],), _cell(cells, at))
+        for at in lexemes
+        for line, cells in named
+    ]
+    return found, left_out
+
+
+def _is_remark(title: str) -> bool:
+    return title.lower().rstrip("s") in ("gloss", "glos", "note", "comment", "remark", "translation")
+
+
+def _refuse_repeats(grid: Grid, labels: list[tuple[int, str]]) -> None:
+    first: dict[str, int] = {}
+    for line, label in labels:
+        if first.setdefault(label, line) != line:
+            raise ReinflectError(
+                f'{grid.address(first[label], 0)} and {grid.address(line, 0)} both name the cell "{label}". '
+                "Give each its full name, such as 1SG.PST",
+                grid.name,
+                line,
+            )
+
+
+def _blocks(grid: Grid) -> tuple[list[tuple], list[LeftOut]]:
+    """A block's lemma is in its corner, or alone on the line above, or is the name of the sheet."""
+    found, left_out = [], []
+    header: list[str] = []
+    heading, name, lexeme = "", "", 0
+    rows = list(grid.rows())
+    for (line, cells), (_, below) in zip(rows, [*rows[1:], (0, [""])], strict=True):
+        if _starts_block(cells):
+            corner = "" if titles.names_dimension(cells[0]) else cells[0]
+            name = corner or heading or ("" if header else _lemma_of_sheet(grid))
+            if not name:
+                raise ReinflectError(
+                    f"the paradigm has no lemma. Type it in {grid.address(line, 0)}", grid.name, line
+                )
+            header, heading, lexeme = cells, "", line
+        elif (
+            not any(cells[1:]) and _starts_block(below) and (not below[0] or titles.names_dimension(below[0]))
+        ):
+            heading = cells[0]
+        elif header and cells[0] and (any(cells[1:]) or titles.names_cell(cells[0])):
+            found += [
+                (line, at, lexeme, name, "", (cells[0], title), _cell(cells, at))
+                for at, title in enumerate(header)
+                if at and title and not _is_remark(title)
+            ]
+        else:
+            left_out.append(LeftOut(f"{grid.place}, line {line}", "not taken for forms"))
+    return found, left_out
+
+
+def _starts_block(cells: list[str]) -> bool:
+    return titles.holds_labels(list(filter(None, cells[1:]))) and not titles.names_cell(cells[0])
+
+
+def _lemma_of_sheet(grid: Grid) -> str:
+    """Only if the forms resemble it."""
+    forms = [cell for _, cells in grid.rows() if not _starts_block(cells) for cell in cells[1:] if cell][:20]
+    name = grid.sheet or ""
+    return name if forms and titles.share_of_forms(forms, [[name]] * len(forms)) >= 0.3 else ""
