@@ -44,9 +44,7 @@ _SLICE_HELP = f"With --compare: only these items, as lemma=unseen. The slices ar
 
 
 def evaluate(
-    gold: Annotated[
-        Path, typer.Argument(metavar="GOLD", help="A file, a folder of files, or a task's folder.")
-    ],
+    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="A file, or the folder of a task or a run.")],
     predictions: Annotated[
         list[str] | None,
         typer.Argument(
@@ -153,7 +151,7 @@ def evaluate(
             raise
         unused: dict[str, object] = {"--train": train, "--exact": exact, "--published": published}
         unused |= {"--compare": compare, "--table": table, "--charts": charts, "--labels": labels}
-        unused |= {"--reference": reference, "--phases": phases}
+        unused |= {"--reference": reference, "--phases": phases, "--condition": condition}
         if given := [flag for flag, value in unused.items() if value]:
             raise ReinflectError(
                 f"has ratings, and a wug test has no use for {', '.join(given)}", gold

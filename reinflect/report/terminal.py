@@ -10,8 +10,19 @@ from reinflect.report.content.significance import significance
 from reinflect.report.formats.choices import FORMATS
 from reinflect.report.tables import Table, plain_console, print_table, print_text
 from reinflect.scoring.results import Evaluation
+from reinflect.scoring.slices import SLICES
 
 _MOST_PAIRS = 6
+_NEEDS = {
+    **dict.fromkeys(("curves", "conditions", "condition-gaps"), "several training sizes"),
+    **dict.fromkeys(("phases", "families"), "languages of two groups, as `phases` gives them"),
+    **dict.fromkeys(("variants", "time"), "a run, whose own report has it"),
+    "standings": "`published=True`, and entrants or conditions that the leaderboard does not show",
+    "gaps": "`train`",
+    "splits": "several splits",
+    "nbest": "n-best lists",
+    "error-kinds": "errors",
+}
 
 
 def print_summary(evaluation: Evaluation) -> None:
@@ -35,15 +46,18 @@ def print_report(evaluation: Evaluation, names: Sequence[str] = (), print_as: st
         print_summary(evaluation)
         return
     named = tables(evaluation, names or IN_REPORTS)
-    if empty := [name for name in names if not named[name]]:
-        log.warning(
-            "nothing to show for %s: tests need two systems, seen and unseen `train`, hardest `references`, "
-            "phases `phases`, and standings `published=True`",
-            ", ".join(empty),
-        )
+    for name in names:
+        if not named[name]:
+            log.warning("nothing to show for %s: it needs %s", name, _needs(name))
     # In a terminal, the other remarks have been printed as warnings.
     closing = list(rule_difference(evaluation)) if print_as == "text" else remarks(evaluation)
     print_tables(named, print_as, closing, evaluation.signature)
+
+
+def _needs(table: str) -> str:
+    if record := SLICES.get(table.removesuffix("-gaps")):
+        return f"`{record.needs}`, and such items"
+    return _NEEDS.get(table, "two systems")
 
 
 def print_tables(

@@ -123,6 +123,14 @@ def test_broken_json_is_refused_with_its_line(forms):
         forms([FORMATS["json lines"][0], '{"lemma": '])
 
 
+@pytest.mark.parametrize(
+    "row", ['"id": 1, "reply": "x"', '"lemma": "a", "tags": "N;PL", "beams": [{"x": 1}]']
+)
+def test_json_without_a_form_is_told_which_key_to_use(forms, row):
+    with pytest.raises(ReinflectError, match=r"has the keys .* under the key prediction"):
+        forms([f"{{{row}}}"] * len(GOLD))
+
+
 PIECES = [
     "\t",
     "\n",

@@ -24,6 +24,12 @@ def all_rows(language):
     return sorted("|".join(row) for row in pd.concat(parts_of(language)).itertuples(index=False))
 
 
+def test_training_sizes_without_a_folder_are_named_as_left_out(write):
+    assert [entry.what for entry in prepare(write("xyz", *ROWS), train_sizes=[10]).left_out] == [
+        "`train_sizes`"
+    ]
+
+
 def test_the_command_writes_70_10_20_with_a_covered_test_and_a_manifest(cli, write, tmp_path):
     raw, out = write("xyz", *ROWS), tmp_path / "out"
     assert cli("prepare", raw, "--out", out, "--seed", 7).out == "xyz: 700 train, 100 dev, 200 test\n"

@@ -34,6 +34,15 @@ def test_ready_splits_are_pooled_and_the_report_says_so(data, spy, report):
     assert "pooled" in Path("run/report.md").read_text()
 
 
+def test_a_run_s_folder_is_scored_again_as_the_run_scored_it(data, tmp_path):
+    out = tmp_path / "run"
+    first = reinflect.run(data, out=out, systems="copy", splits=3, train_sizes=[20], workers=1).evaluation
+    again = reinflect.evaluate(out, out)
+    assert (again.extent, again.left_out) == (first.extent, ())
+    assert again.leaderboard["low"].item() == pytest.approx(first.leaderboard["low"].item())
+    assert again.splits["splits"].tolist() == first.splits["splits"].tolist()
+
+
 def test_training_sizes_are_nested_and_the_full_size_comes_last(cli, data, spy, report):
     command = "run", data, "--lang", "aaa", "--system", "spy.py:Spy", "--out", "run"
     outcome = cli(*command, "--train-size", "100,20", "--train-size", 5000)

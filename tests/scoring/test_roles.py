@@ -181,6 +181,12 @@ def test_files_of_known_layout_are_not_recognised_again(write, caplog):
     assert evaluation.scores["accuracy"].tolist() == [100]
 
 
+def test_a_zip_of_one_file_needs_no_name_if_gold_is_one_language(write, tmp_path):
+    with zipfile.ZipFile(tmp_path / "mine.zip", "w") as archive:
+        archive.write(write("out.tsv", *MINE), "results/out.tsv")
+    assert evaluate(write("eng.gold", *GOLD), tmp_path / "mine.zip").scores["accuracy"].tolist() == [25]
+
+
 def test_the_json_names_what_was_left_out(cli, write):
     mine = write("mine.tsv", "lemma|form|tags|prediction", *(f"{row}|x" for row in GOLD))
     outcome = cli("eval", write("eng.gold", *GOLD), mine, "--json")

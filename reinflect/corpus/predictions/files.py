@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from reinflect.corpus.left_out import LeftOut
@@ -100,6 +100,8 @@ def list_predictions(folder: Path, datasets: Sequence[Dataset], split: str) -> L
         else:
             named = tuple(datasets_named_by(inner, datasets))
             listing.candidates.append(Candidate(file, inner.parts[:-1], named))
+    if is_zip(folder) and len(listing.candidates) == len(datasets) == 1:  # as if that file were given itself
+        listing.candidates = [replace(listing.candidates[0], datasets=tuple(datasets))]
     return listing
 
 

@@ -26,6 +26,7 @@ from reinflect.corpus.tags import bundle_key
 from reinflect.corpus.words import column
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, decode
+from reinflect.phrases import listed
 
 # A list has a form, or an n-best list of forms, for each gold row.
 Output: TypeAlias = Source | Member | list[Any]
@@ -146,7 +147,15 @@ def _from_json(text: str, gold: pd.DataFrame, place: str) -> Predicted:
         lines, objects = list(filled), [_json_line(line, place, number) for number, line in filled.items()]
     if not all(isinstance(each, dict) for each in objects):
         return read_output(objects, gold, place)
-    predicted = _from_frame(pd.DataFrame(objects, dtype=object), gold, place, Reading())
+    frame = pd.DataFrame(objects, dtype=object)
+    try:
+        predicted = _from_frame(frame, gold, place, Reading())
+    except ReinflectError:
+        if name_columns(frame.columns, TITLES).keys() & {"form", *_SYSTEMS_FORMS}:
+            raise
+        keys = listed(frame.columns.tolist())
+        wrong = f"has the keys {keys}. Give each form, or list of forms, as text under the key prediction"
+        raise ReinflectError(wrong, place) from None
     return replace(predicted, rows=predicted.rows.assign(line=np.array(lines)[predicted.rows["line"] - 1]))
 
 
@@ -166,15 +175,16 @@ def _from_frame(frame: pd.DataFrame, gold: pd.DataFrame, place: str, reading: Re
     frame, lists = frame.reset_index(drop=True), None
     if {"lemma", "tags"} <= named.keys():
         reading = Reading()
-    if "line" in frame and list(frame.columns).count("line") == 1:
+    if list(frame.columns).count("line") == 1:
         frame = frame.drop(columns="line")  # of a table that was read before
         named = name_columns(list(map(str, frame.columns)), TITLES)
     systems = [at for name in _SYSTEMS_FORMS for at in named.get(name, [])] or named.get("form", [])
-    for at, (_, cells) in enumerate(list(frame.items())):
-        if cells.dtype != object or not any(isinstance(cell, list | tuple | np.ndarray) for cell in cells):
-            continue
+    with_lists = [at for at, (_, cells) in enumerate(frame.items()) if _holds_lists(cells)]
+    if not systems and "tags" in named:
+        systems = [at for at in with_lists if at not in named["tags"]]
+    for at in with_lists:
         if at in (*named.get("tags", []), *systems):
-            parts = [_forms(cell, place, line) for line, cell in enumerate(cells, 1)]
+            parts = [_forms(cell, place, line) for line, cell in enumerate(frame.iloc[:, at], 1)]
             frame.isetitem(at, [";".join(own[:1] if at in systems else own) for own in parts])
             lists = parts if at in systems else lists
     predicted = _from_table([frame_grid(frame, place)], gold, reading)
@@ -182,6 +192,10 @@ def _from_frame(frame: pd.DataFrame, gold: pd.DataFrame, place: str, reading: Re
         return predicted
     answers = [(line, lists[line - 1]) for line in predicted.best["line"].tolist()]
     return replace(predicted, rows=by_position(answers, predicted.best, place))
+
+
+def _holds_lists(cells: pd.Series) -> bool:
+    return cells.dtype == object and any(isinstance(cell, list | tuple | np.ndarray) for cell in cells)
 
 
 def _from_table(grids: list[Grid], gold: pd.DataFrame, reading: Reading) -> Predicted:

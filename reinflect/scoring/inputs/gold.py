@@ -1,5 +1,6 @@
 """Which answers and which training data each data set is scored with."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -92,12 +93,27 @@ def _datasets(gold: Gold, reading: Reading, account: Account) -> list[Dataset]:
     if not isinstance(gold, str | PathLike):
         return list(gold)
     if Path(gold).is_dir():
-        found = survey(gold, reading=reading)
+        of_run = Path(gold, "run.json").is_file() and Path(gold, "data").is_dir()
+        found = survey(Path(gold, "data") if of_run else gold, reading=reading)
         account.not_gold += found.left_out
-        return found.datasets
+        return _with_splits(found.datasets)
     code, dot, _ = name_as_text(Path(gold).name).partition(".")
     return [
         Dataset(code if code and dot else name_of(gold), language_of(gold), gold=Path(gold), dev=Path(gold))
+    ]
+
+
+def _with_splits(datasets: list[Dataset]) -> list[Dataset]:
+    """A run names a language's later splits CODE-split2 and so on. They are one language."""
+    languages = {dataset.language for dataset in datasets}
+    matches = filter(None, (re.fullmatch("(.+)-split([0-9]+)", language) for language in languages))
+    splits = {}
+    for match in matches:
+        if match[1] in languages:
+            splits |= {match[0]: (match[1], int(match[2])), match[1]: (match[1], 1)}
+    return [
+        replace(d, language=splits[d.language][0], split=splits[d.language][1]) if d.language in splits else d
+        for d in datasets
     ]
 
 
