@@ -11,7 +11,10 @@ import sys
 from collections.abc import Iterator
 
 from reinflect.corpus.tasks.records import TASKS, Task
-from reinflect.corpus.tasks.sources import DIGEST_COLUMNS, FACTS, GOLD_DIGITS, digest_of, fill
+from reinflect.corpus.tasks.sources import FACTS, digest_of, fill
+
+DIGEST_COLUMNS = ("name", "entrant", "folder", "absent", "gold", "digest")
+GOLD_DIGITS = 16  # enough to recognise a file; `digest` verifies it
 
 
 def languages(task: Task, blobs: dict[str, str]) -> dict[str, str]:

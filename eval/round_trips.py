@@ -19,7 +19,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from reinflect.corpus.tasks.layouts import find_datasets
+from reinflect.corpus.tasks.layouts import survey
 
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
@@ -111,7 +111,7 @@ def main() -> None:
     parser.add_argument("--lang", default="kod")
     parser.add_argument("--epochs", type=int, default=25)
     given = parser.parse_args()
-    dataset = find_datasets(given.data.resolve(), [given.lang])[0]
+    dataset = survey(given.data.resolve(), [given.lang]).datasets[0]
     reinflect = (sys.executable, "-m", "reinflect")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

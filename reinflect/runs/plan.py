@@ -21,16 +21,14 @@ def plan_jobs(spec: RunSpec, variants: list[Variant], inputs: Inputs, force: boo
     """Parents come before the jobs that start from them, and larger jobs before smaller."""
     out, jobs = Path(spec.out).resolve(), []
     pairs = [each for each in inputs.wanted if each.transfer_rows and spec.multilingual != "none"]
-    others = [each for each in inputs.wanted if not each.transfer_rows or spec.multilingual == "none"]
+    others = [each for each in inputs.wanted if each not in pairs]
     for variant in variants:
         for number in range(spec.seeds if variant.seeded else 1):
             results = Results(out, f"{variant.name}@{number + 1}" if number else variant.name, "")
             blank = Job(results, variant, {}, spec.seed + number, (), device=spec.device, force=force)
             for job in _stage_jobs(blank, _stages(variant, spec.multilingual), others):
-                borrows = variant.own is None and variant.recipe.borrows
-                jobs.append(
-                    replace(job, relatives=inputs.relatives.get(job.results.subject, ())) if borrows else job
-                )
+                lent = inputs.relatives.get(job.results.subject, ()) if variant.borrows else ()
+                jobs.append(replace(job, relatives=lent))
             jobs += [job for pair in pairs for job in _pair_jobs(blank, pair)]
     # A worker serves one own system at a time, so each one's jobs stay together.
     order = {variant.name: number if variant.own else 0 for number, variant in enumerate(variants, 1)}
@@ -39,14 +37,8 @@ def plan_jobs(spec: RunSpec, variants: list[Variant], inputs: Inputs, force: boo
 
 
 def _stages(variant: Variant, multilingual: str) -> list[Stage]:
-    if variant.own:
-        return [Stage("language", variant.settings)]
-    stages = list(variant.recipe.stages(variant.preset or None, variant.settings))
-    if (
-        variant.neural
-        and multilingual in ("family", "all")
-        and [each.scope for each in stages] == ["language"]
-    ):
+    stages = variant.stages
+    if variant.neural and multilingual in ("family", "all") and not variant.learns_from_others:
         stages.insert(0, Stage(multilingual, _PRETRAINING | stages[0].values))
     return stages
 

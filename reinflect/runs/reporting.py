@@ -15,8 +15,9 @@ from reinflect.runs.job import Job
 from reinflect.runs.spec import RunSpec
 from reinflect.runs.sweeps import copy_predictions, decided
 from reinflect.runs.variants import Variant
-from reinflect.scoring.evaluation import Evaluation, evaluate
+from reinflect.scoring.evaluation import evaluate
 from reinflect.scoring.facts import DevScore, SystemFacts
+from reinflect.scoring.results import Evaluation
 
 _FAILURES_NAMED = 5
 
@@ -67,7 +68,7 @@ def report(
             copy_predictions(own, force)
         if files := _predictions(own, system, scored, split, spec):
             predictions |= files
-            known[system] = SystemFacts(_seconds(own), _caveats(own), variants=tuple(tried))
+            known[system] = SystemFacts(_seconds(own), _caveats(own), _outside_data(own), tuple(tried))
     if not predictions:
         report_folder(spec.out, force).clear()
         return None
@@ -109,6 +110,13 @@ def _predictions(
 def _seconds(jobs: list[Job]) -> float | None:
     seconds: list[Any] = [(job.results.record() or {}).get("seconds") for job in jobs]
     return None if None in seconds else round(sum(seconds), 2)
+
+
+def _outside_data(jobs: list[Job]) -> str:
+    sources = [jobs[0].variant.outside_data]
+    if borrowers := sorted({job.inputs[0].dataset.language for job in jobs if job.relatives}):
+        sources.append(f"related languages, for {listed(borrowers)}")
+    return "; and from ".join(filter(None, sources))
 
 
 def _caveats(jobs: list[Job]) -> tuple[str, ...]:

@@ -26,7 +26,7 @@ from reinflect.runs.sweeps import refuse_sweep_without_dev
 from reinflect.runs.unused import unused_options
 from reinflect.runs.variants import variants_of
 from reinflect.runs.workers import gpu_devices
-from reinflect.scoring.evaluation import Evaluation
+from reinflect.scoring.results import Evaluation
 from reinflect.systems.own_class import refuse_while_importing
 from reinflect.systems.store import KNOWN_FORMS
 from reinflect.validation import check_arguments
@@ -68,9 +68,7 @@ def run_spec(spec: RunSpec, dry_run: bool = False, force: bool = False, summariz
         slurm_script(spec)
     with nullcontext() if dry_run else one_run_at_a_time(out):
         data = DataFolder(out, force)
-        inputs = find_inputs(
-            spec, data, borrowing=any(not each.own and each.recipe.borrows for each in variants)
-        )
+        inputs = find_inputs(spec, data, borrowing=any(each.borrows for each in variants))
         if not inputs.wanted and (dry_run or not force):
             raise ReinflectError("\n".join(inputs.failures.values()))
         jobs = plan_jobs(spec, variants, inputs, force)

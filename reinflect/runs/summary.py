@@ -14,7 +14,7 @@ from reinflect.report.tables import plain_console
 from reinflect.report.terminal import print_summary
 from reinflect.runs.job import Job
 from reinflect.runs.spec import RunSpec
-from reinflect.scoring.evaluation import Evaluation
+from reinflect.scoring.results import Evaluation
 from reinflect.version import __version__
 
 _FILE = ".summary.json"

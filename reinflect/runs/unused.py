@@ -23,7 +23,7 @@ def unused_options(
             yield LeftOut(f"`seeds` for {names}", "neither command has {seed}")
     if spec.multilingual in ("family", "all"):
         yield from _multilingual(variants, jobs)
-    if spec.multilingual == "none" and (names := systems(_has_stages)):
+    if spec.multilingual == "none" and (names := systems(lambda each: each.learns_from_others)):
         yield LeftOut(f"`multilingual` for {names}", "learning from other languages is part of its recipe")
     if pairs := ", ".join(each.name for each in inputs.wanted if each.transfer_rows):
         what = f"the high-resource language of {pairs}"
@@ -46,11 +46,6 @@ def unused_options(
     yield from _unlisted(spec, variants)
 
 
-def _has_stages(variant: Variant) -> bool:
-    stages = variant.recipe.stages(variant.preset or None, variant.settings) if variant.neural else ()
-    return any(stage.scope != "language" for stage in stages)
-
-
 def _multilingual(variants: list[Variant], jobs: list[Job]) -> Iterator[LeftOut]:
     alone = [
         job for job in jobs if job.predicts and len(job.inputs) == 1 and not (job.parent or job.transfers)
@@ -61,7 +56,7 @@ def _multilingual(variants: list[Variant], jobs: list[Job]) -> Iterator[LeftOut]
         yield LeftOut(
             f"`multilingual` for {', '.join(names)}", "its group has no other language to learn from"
         )
-    if names := dict.fromkeys(each.system for each in variants if _has_stages(each)):
+    if names := dict.fromkeys(each.system for each in variants if each.learns_from_others):
         yield LeftOut(f"`multilingual` for {', '.join(names)}", "it keeps the stages of its own recipe")
 
 

@@ -16,13 +16,13 @@ from reinflect.runs.spec import RunSpec
 from reinflect.systems.own_class import OwnClass
 from reinflect.systems.own_program import OwnProgram
 from reinflect.systems.own_sources import digests, named_files
-from reinflect.systems.recipes import Recipe, recipe, system_names
+from reinflect.systems.recipes import Recipe, Stage, recipe, system_names
 from reinflect.validation import checked_value, did_you_mean, unknown_name
 
 MOST_VARIANTS = 1000
 SWEPT = "~"  # in a variant's name, before each setting
 _NAME = re.compile(r"\w[\w+. -]{0,59}")  # it names a folder; @ is for seeds
-_DEFINING_KEYS = ("class", "train", "predict", "base", "sources")
+_DEFINING_KEYS = ("class", "train", "predict", "base", "sources", "outside_data")
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Variant:
     preset: str = ""
     own: OwnClass | OwnProgram | None = None  # or the user's,
     sources: dict[str, str] = field(default_factory=dict)  # with the digests of its files
+    outside_data: str = ""  # what the user says that it learnt from, besides the run's data
 
     @property
     def name(self) -> str:
@@ -52,6 +53,21 @@ class Variant:
     @property
     def neural(self) -> bool:
         return self.own is None and self.recipe.neural
+
+    @property
+    def stages(self) -> list[Stage]:
+        if self.own:
+            return [Stage("language", self.settings)]
+        return self.recipe.stages(self.preset or None, self.settings)
+
+    @property
+    def learns_from_others(self) -> bool:
+        """Whether its own recipe has a stage on several languages."""
+        return any(stage.scope != "language" for stage in self.stages)
+
+    @property
+    def borrows(self) -> bool:
+        return self.own is None and self.recipe.borrows
 
     @property
     def seeded(self) -> bool:
@@ -166,8 +182,9 @@ def _with_settings(name: str, table: dict[str, Any], ours: set[str], spec: RunSp
 
 def _variants(name: str, table: dict[str, Any], folder: Path, spec: RunSpec) -> Iterator[Variant]:
     settings = {key: value for key, value in table.items() if key not in _DEFINING_KEYS}
-    if "base" in table and "sources" in table:
-        raise ReinflectError("only a class or a program has sources")
+    if "base" in table and (own_keys := table.keys() & {"sources", "outside_data"}):
+        raise ReinflectError(f"only a class or a program has {min(own_keys)}")
+    outside_data = checked_value("outside_data", table.get("outside_data", ""), str)
     listed = list(named_files(checked_value("sources", table.get("sources", []), list[str]), folder))
     sources: dict[str, str] | None = None
     for chosen, swept in _combinations(settings):
@@ -181,7 +198,7 @@ def _variants(name: str, table: dict[str, Any], folder: Path, spec: RunSpec) -> 
             own = OwnProgram(table.get("train", ""), table.get("predict", ""), folder, chosen)
         if sources is None or isinstance(own, OwnProgram):  # a program's option may name a file
             sources = digests([*own.files(), *listed], folder)
-        yield Variant(name, chosen, swept, own=own, sources=sources)
+        yield Variant(name, chosen, swept, own=own, sources=sources, outside_data=outside_data)
 
 
 def _of_ours(variant: Variant, spec: RunSpec) -> Variant:

@@ -26,8 +26,6 @@ from reinflect.scoring.marking.rules import Rule
 from reinflect.scoring.results import Evaluation
 from reinflect.validation import RandomSeed, check_arguments
 
-__all__ = ["Evaluation", "evaluate"]
-
 
 @check_arguments
 def evaluate(

@@ -27,5 +27,5 @@ class DevScore:
 class SystemFacts:
     seconds: float | None = None  # wall time of training and predicting, over all of its jobs
     caveats: tuple[str, ...] = ()  # such as "not of its published size"
-    outside_data: str = ""  # what it learnt from besides the task's training files
+    outside_data: str = ""  # what it learnt from besides each language's own training file
     variants: tuple[DevScore, ...] = ()

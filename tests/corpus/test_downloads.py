@@ -15,7 +15,7 @@ import pytest
 
 from reinflect.corpus.tasks import copying, sources
 from reinflect.corpus.tasks.downloads import fetch
-from reinflect.corpus.tasks.layouts import find_datasets
+from reinflect.corpus.tasks.layouts import survey
 from reinflect.corpus.tasks.published import published_predictions, task_of
 from reinflect.corpus.tasks.records import TASKS
 from reinflect.errors import ReinflectError
@@ -95,7 +95,7 @@ def test_a_task_comes_whole_with_its_credit_and_then_from_the_cache(cli, server,
     assert contents(fetch("2021", out=tmp_path / "mine").folder) == FILES
     assert not server.requests
     shutil.rmtree(tmp_path / "mine/part1/submissions/guclasp")
-    found = published_predictions(TASK, find_datasets(tmp_path / "mine/part1/ground-truth", "kod"))
+    found = published_predictions(TASK, survey(tmp_path / "mine/part1/ground-truth", "kod").datasets)
     assert found["GUClasp"] == {"kod": folder / "part1/submissions/guclasp/kod.test"}
     assert found["BME"] == {"kod": tmp_path / "mine/part1/submissions/BME/fixed/kod.test"}
 
@@ -219,7 +219,7 @@ def test_unimorph_brings_every_inflection_file_and_the_readme_or_names_it(server
             "xyz/xyz.derivations",
             "xyz/xyz.xz",
         ]
-    assert [dataset.name for dataset in find_datasets(tmp_path / "raw", "xyz")] == ["xyz", "xyz_verbs"]
+    assert [dataset.name for dataset in survey(tmp_path / "raw", "xyz").datasets] == ["xyz", "xyz_verbs"]
     assert "xyz/xyz.xz" in fetch("unimorph", "xyz", source=source, all_files=True).files
 
 
@@ -283,4 +283,4 @@ def test_wrong_names(cli, arguments, message):
 def test_the_pinned_digests_are_those_of_the_real_files(real_data, name, code):
     fetched = fetch(name, [code], source=real_data / TASKS[name].folder)
     assert fetched.downloaded == (code,)
-    assert task_of(find_datasets(fetched.folder)) is TASKS[name]
+    assert task_of(survey(fetched.folder).datasets) is TASKS[name]

@@ -1,9 +1,9 @@
-import logging
 import os
 
 import pytest
 
-from reinflect.corpus.tasks.layouts import find_datasets, language_of, name_of
+from reinflect.corpus.left_out import briefly
+from reinflect.corpus.tasks.layouts import language_of, name_of, survey
 from reinflect.errors import ReinflectError
 
 FULL, COVERED = "a|b|N;PL", "a|N;PL"
@@ -21,7 +21,7 @@ def found(write, tmp_path):
                 path and str(path.relative_to(tmp_path))
                 for path in (dataset.train, dataset.dev, dataset.gold, dataset.covered)
             ]
-            for dataset in find_datasets(tmp_path / under)
+            for dataset in survey(tmp_path / under).datasets
         }
 
     return lay_out
@@ -53,7 +53,7 @@ def test_2020_with_families_and_phases(found, tmp_path):
     base = "SURPRISE-LANGUAGES/Uralic/udm"
     datasets = found(f"{base}.trn", f"{base}.dev", f"{base}.tst*", "GOLD-TEST/udm.tst")
     assert datasets == {"udm": [f"{base}.trn", f"{base}.dev", "GOLD-TEST/udm.tst", f"{base}.tst"]}
-    (dataset,) = find_datasets(tmp_path)
+    (dataset,) = survey(tmp_path).datasets
     assert (dataset.phase, dataset.family) == ("surprise", "Uralic")
 
 
@@ -86,7 +86,7 @@ def test_plain_folders(found):
     }
 
 
-def test_raw_unimorph_skips_what_is_not_inflections_with_a_note(write, tmp_path, caplog):
+def test_raw_unimorph_skips_what_is_not_inflections_with_a_note(write, tmp_path):
     for name in (
         "fin/fin.1",
         "fin/fin.2",
@@ -99,33 +99,33 @@ def test_raw_unimorph_skips_what_is_not_inflections_with_a_note(write, tmp_path,
     write("fin/fin.derivations", "a|b|N:V|-b")
     write("ces/ces.xz", "version https://git-lfs.github.com/spec/v1")
     write("kod/notes", "Some remarks|", "on the tags, and more")
-    with caplog.at_level(logging.INFO, "reinflect"):
-        datasets = find_datasets(tmp_path)
+    found = survey(tmp_path)
+    datasets = found.datasets
     assert {each.name: [path.name for path in each.raw] for each in datasets} == {
         "fin": ["fin.1", "fin.2"],
         "kod": ["kod"],
     }
     for note in ("Git LFS pointer", "derivations file", "segmentations file", "kod.args", "notes"):
-        assert note in caplog.text
+        assert note in "\n".join(briefly(found.left_out))
 
 
 def test_a_faulty_data_file_is_not_skipped(write, tmp_path):
     write("kod", FULL, "|b|N;PL")
     (tmp_path / "deu").write_bytes("säen\tsät\tV;PRS\n".encode("latin-1"))
-    assert [dataset.name for dataset in find_datasets(tmp_path)] == ["deu", "kod"]
+    assert [dataset.name for dataset in survey(tmp_path).datasets] == ["deu", "kod"]
 
 
 def test_two_different_files_for_one_role_are_an_error(write, tmp_path):
     write("a/kod.train", FULL)
     write("b/kod.train", "c|d|N;PL")
     with pytest.raises(ReinflectError, match="second train file"):
-        find_datasets(tmp_path)
+        survey(tmp_path)
 
 
 def test_an_absent_language_is_named_beside_those_present(write, tmp_path):
     write("kod.train", FULL)
     with pytest.raises(ReinflectError, match=r"no data for xyz.*kod"):
-        find_datasets(tmp_path, ["xyz"])
+        survey(tmp_path, ["xyz"])
 
 
 @pytest.mark.parametrize(
@@ -147,7 +147,7 @@ def test_2019_has_a_data_set_for_each_pair(found, tmp_path):
     own = ["a--c/c-train-low", "a--c/c-dev", "a--c/c-test", "a--c/c-test-covered"]
     datasets = found(*own[:3], own[3] + "*", "a--c/a-train-high", "b--c/c-train-low", "b--c/b-train-high")
     assert datasets == {"a--c": own, "b--c": ["b--c/c-train-low", None, None, None]}
-    first, _ = find_datasets(tmp_path, "c")
+    first, _ = survey(tmp_path, "c").datasets
     assert (first.language, first.transfer_language, first.transfer.name) == ("c", "a", "a-train-high")
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from reinflect.corpus.preparation.prepare import prepare
-from reinflect.corpus.tasks.layouts import find_datasets
+from reinflect.corpus.tasks.layouts import survey
 from reinflect.errors import ReinflectError
 
 BUNDLES = [f"N;{case};{number}" for case in ("NOM", "ACC", "GEN", "DAT", "INS") for number in ("SG", "PL")]
@@ -120,7 +120,7 @@ def test_an_overlap_split_has_the_shares_asked_for(write, lemmas, bundles):
 def test_training_sizes_are_nested_and_found_again(write, tmp_path):
     prepared = prepare(write("xyz", *ROWS), tmp_path / "out", train_sizes=[50, 200, 5000])
     assert prepared.datasets == sorted(
-        find_datasets(tmp_path / "out"), key=lambda d: prepared.datasets.index(d)
+        survey(tmp_path / "out").datasets, key=lambda d: prepared.datasets.index(d)
     )
     whole, small, large = (dataset.train.read_text().splitlines() for dataset in prepared.datasets)
     assert (small, large) == (whole[:50], whole[:200])
@@ -213,7 +213,7 @@ def test_languages_prepared_at_once_all_reach_the_manifest(write, tmp_path):
 def test_a_number_in_a_languages_name_is_no_training_size(write, tmp_path):
     prepare(write("xx.tsv", *ROWS), tmp_path / "out")
     prepare(write("yy_2.tsv", *ROWS), tmp_path / "out", train_sizes=[20])
-    found = [(each.name, each.condition, each.gold.name) for each in find_datasets(tmp_path / "out")]
+    found = [(each.name, each.condition, each.gold.name) for each in survey(tmp_path / "out").datasets]
     assert found == [("xx", "", "xx.test"), ("yy_2", "", "yy_2.test"), ("yy_2_20", "20", "yy_2.test")]
 
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from reinflect.corpus.tasks.layouts import find_datasets
+from reinflect.corpus.tasks.layouts import survey
 from reinflect.corpus.tasks.published import (
     published_predictions,
     published_scores,
@@ -27,7 +27,7 @@ def test_every_file_of_a_task_is_found_and_the_task_is_recognised(task, write, t
         for path in part.paths:
             covered = path != gold and any(word in path.rpartition("/")[2] for word in ("test", "tst"))
             write(f"task/{path}", "a|N;PL" if covered else "a|b|N;PL")
-    datasets = find_datasets(tmp_path / "task")
+    datasets = survey(tmp_path / "task").datasets
     used = {path for each in datasets for path in (*each.files, each.covered_dev, each.transfer) if path}
     assert used == {tmp_path / "task" / path for part in parts for path in part.paths}
     assert all(each.train and each.dev and each.gold and each.covered for each in datasets)
@@ -61,14 +61,14 @@ def test_the_stored_scores_give_the_papers_winning_averages(name, condition, win
 )
 def test_where_nothing_is_at_hand_it_says_why(write, gold, message):
     with pytest.raises(ReinflectError, match=message):
-        require_published(find_datasets(write(gold, "a|b|N;PL")))
+        require_published(survey(write(gold, "a|b|N;PL")).datasets)
 
 
 def test_each_condition_has_its_own_predictions(write, tmp_path):
     for name in ("ang_small.train", "ang_large.train", "ang.gold"):
         write(f"part1/development_languages/{name}", "a|b|N;PL")
     small = write("predictions/ubc/part1/ang_small.test", "a|b|N;PL")
-    found = published_predictions(TASKS["2022"], find_datasets(tmp_path / "part1"))
+    found = published_predictions(TASKS["2022"], survey(tmp_path / "part1").datasets)
     assert found == {"UBC": {"ang_small": small}}
 
 
@@ -76,6 +76,6 @@ def test_official_gold_is_known_wherever_it_lies(real_data, tmp_path):
     shutil.copy(real_data / "conll2017/all/task1/welsh-train-low", tmp_path)
     gold = (real_data / "conll2017/answers/task1/welsh-uncovered-test").read_bytes()
     (tmp_path / "welsh.gold").write_bytes(gold.replace(b"\n", b"\r\n"))
-    datasets = find_datasets(tmp_path)
+    datasets = survey(tmp_path).datasets
     scores = published_scores(require_published(datasets), datasets)
     assert set(scores["dataset"]) == {"welsh-low"} and "baseline" in set(scores["system"])

@@ -75,6 +75,14 @@ def test_a_sweep_is_decided_on_dev_even_where_test_disagrees(data, spy, write, r
     }
 
 
+def test_an_own_system_s_outside_data_is_marked_and_changes_no_job(data, spy, tmp_path):
+    for about in ({}, {"outside_data": "a grammar"}):
+        table = {"class": "spy.py:Spy", **about}
+        reinflect.run(data, out="run", languages="aaa", system={"mine": table})
+        assert len(spy()) == (0 if about else 1)
+    assert "‡ mine: also learnt from a grammar." in (tmp_path / "run/report.md").read_text()
+
+
 def test_a_sweep_needs_dev(data, spy):
     (data / "aaa.dev").unlink()
     with pytest.raises(reinflect.ReinflectError, match="no dev file"):

@@ -10,8 +10,6 @@ from reinflect.corpus.tasks.records import Task
 from reinflect.files import read_text
 
 FACTS = Path(__file__).with_name("facts")
-DIGEST_COLUMNS = ("name", "entrant", "folder", "absent", "gold", "digest")
-GOLD_DIGITS = 16  # enough to recognise a file; `digest` verifies it
 
 
 @dataclass(frozen=True)
