@@ -32,6 +32,7 @@ class Judged:
 
     name: str
     language: str
+    pair: str  # the language, or SOURCE--CODE: it has one learning curve, and one mean over splits
     condition: str  # its training size, if the language has several
     split: int | None  # which of several seeded splits
     systems: list[str]

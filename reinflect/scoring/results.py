@@ -67,7 +67,7 @@ class Evaluation:
 
     @cached_property
     def datasets(self) -> pd.DataFrame:
-        """By each data set's name: code (its language), condition, split, train_size and n."""
+        """By each data set's name: code (its language), pair, condition, split, train_size and n."""
         return describe_datasets(self.judged, self.pools)
 
     @cached_property

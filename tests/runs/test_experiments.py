@@ -143,6 +143,18 @@ def test_a_pair_s_high_resource_language_is_used_or_named(pair, data, spy, tiny)
     assert len(reinflect.run(pair, out="other", multilingual="none", dry_run=True, **options).jobs) == 3
 
 
+def test_two_pairs_with_one_low_resource_language_have_a_curve_each(write, tmp_path):
+    rows = [f"w{at}|w{at}s|N;PL" for at in range(9)]
+    for source in ("turkish", "persian"):
+        for name in (f"{source}-train-high", "azeri-train-low", "azeri-dev", "azeri-test"):
+            write(f"task1/{source}--azeri/{name}", *rows)
+    result = reinflect.run(tmp_path / "task1", out=tmp_path / "run", systems="copy", train_sizes=3, workers=1)
+    curves = result.evaluation.curves
+    assert set(curves["language"]) == {"", "turkish--azeri", "persian--azeri"}
+    assert set(curves["splits"]) == {1}
+    assert result.evaluation.slice_gaps.query("slice == 'condition'")["datasets"].item() == 2
+
+
 def test_in_paradigm_completion_the_given_cells_are_learnt_and_the_hidden_ones_scored(write, spy):
     write("task2/x-train-low", "pa|pa|N;SG", "pa|pain|N;PL")
     write("task2/x-covered-test", "ko|ko|N;SG", "ko||N;PL")

@@ -52,7 +52,7 @@ def language_labels(evaluation: Evaluation) -> dict[str, Label]:
     for judged in evaluation.judged:
         known = evaluation.placements[judged.name]
         details = {"Name": known.name, "Family": known.family, "Phase": known.phase}
-        for name in (judged.language, judged.name):
+        for name in (judged.pair, judged.name):
             labels[name] = Label(name, {title: text for title, text in details.items() if text})
     return labels
 

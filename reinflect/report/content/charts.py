@@ -125,7 +125,7 @@ def _few_systems(evaluation: Evaluation) -> tuple[list[str], str]:
 
 def _curves(evaluation: Evaluation) -> Named:
     (sizes, curves), (systems, note) = curve_points(evaluation), _few_systems(evaluation)
-    languages = list(dict.fromkeys(judged.language for judged in evaluation.judged))
+    languages = list(dict.fromkeys(judged.pair for judged in evaluation.judged))
     if len(languages) > 1:
         languages = [ALL_LANGUAGES, *(languages if len(languages) <= _MOST_CURVES_BY_LANGUAGE else ())]
     name = "learning-curves"

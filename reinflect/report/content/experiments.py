@@ -15,7 +15,7 @@ _MACRO = "Macro"
 def _languages(evaluation: Evaluation) -> dict[str, Label]:
     """The true languages, and after them their average if there are several."""
     labels = language_labels(evaluation)
-    languages = {judged.language: labels[judged.language] for judged in evaluation.judged}
+    languages = {judged.pair: labels[judged.pair] for judged in evaluation.judged}
     return languages | {ALL_LANGUAGES: Label(_MACRO)} if len(languages) > 1 else languages
 
 

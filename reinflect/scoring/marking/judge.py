@@ -83,6 +83,7 @@ class Judge:
         return Judged(
             name=test.name,
             language=test.dataset.language,
+            pair=test.dataset.pair,
             condition=test.dataset.condition,
             split=test.dataset.split,
             systems=systems,

@@ -36,10 +36,10 @@ def _smallest_first(table: pd.DataFrame, datasets: pd.DataFrame) -> pd.DataFrame
 
 
 def _spread(scores: pd.DataFrame, datasets: pd.DataFrame) -> pd.DataFrame:
-    marked = scores.join(datasets[["code", "condition", "split"]], on="language")
+    marked = scores.join(datasets[["pair", "condition", "split"]], on="language")
     averages = over_languages(marked, datasets, ["condition", "split"]).dropna(subset="macro")
     averages = averages.assign(language=ALL_LANGUAGES, accuracy=averages["macro"])
-    grouped = pd.concat([marked.assign(language=marked["code"]), averages]).groupby(_POINT, sort=False)[
+    grouped = pd.concat([marked.assign(language=marked["pair"]), averages]).groupby(_POINT, sort=False)[
         "accuracy"
     ]
     return grouped.agg(splits="size", accuracy="mean", sd="std", min="min", max="max").reset_index()
@@ -47,11 +47,11 @@ def _spread(scores: pd.DataFrame, datasets: pd.DataFrame) -> pd.DataFrame:
 
 def learning_curves(scores: pd.DataFrame, datasets: pd.DataFrame) -> pd.DataFrame:
     """Accuracy by language and training size. The average is over the languages that have every size."""
-    order, sizes = conditions_by_size(datasets), datasets.groupby("code")["condition"].nunique()
+    order, sizes = conditions_by_size(datasets), datasets.groupby("pair")["condition"].nunique()
     if sizes.max() < 2:
         return pd.DataFrame(columns=_CURVES)
-    whole = datasets[datasets["code"].map(sizes) == len(order)]
-    parts = [_curves(scores, datasets, datasets["code"])]
+    whole = datasets[datasets["pair"].map(sizes) == len(order)]
+    parts = [_curves(scores, datasets, datasets["pair"])]
     if len(whole):
         everywhere = pd.Series(ALL_LANGUAGES, whole.index)
         parts.append(_curves(scores[scores["language"].isin(whole.index)], whole, everywhere))

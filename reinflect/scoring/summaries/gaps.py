@@ -70,7 +70,7 @@ def _condition_gap(
     scores: pd.DataFrame, larger: str, smaller: str, pools: Sequence[Pool], seeds: Sequence[str]
 ) -> dict[str, float]:
     sides = (scores[scores["condition"] == condition] for condition in (larger, smaller))
-    both = pd.merge(*sides, on=["code", "split"], suffixes=("_a", "_b"))
+    both = pd.merge(*sides, on=["code", "pair", "split"], suffixes=("_a", "_b"))
     if both.empty:
         return {}
     gap = {"languages": both["code"].nunique(), "datasets": len(both)}

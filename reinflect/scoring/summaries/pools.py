@@ -63,12 +63,20 @@ def _pool(datasets: list[Judged]) -> Pool:
 
 
 def describe_datasets(datasets: Sequence[Judged], pools: Sequence[Pool]) -> pd.DataFrame:
-    """By each data set's name: code (its language), condition, split, train_size, n and `Pool.shared`."""
+    """By data set: code (its language), pair, condition, split, train_size, n and `Pool.shared`."""
     shared = {pool.datasets[0].language: pool.shared for pool in pools}
     rows = [
-        (one.language, one.condition, one.split or 0, one.train_size, len(one.items), shared[one.language])
+        (
+            one.language,
+            one.pair,
+            one.condition,
+            one.split or 0,
+            one.train_size,
+            len(one.items),
+            shared[one.language],
+        )
         for one in datasets
     ]
-    columns = ["code", "condition", "split", "train_size", "n", "shared"]
+    columns = ["code", "pair", "condition", "split", "train_size", "n", "shared"]
     names = pd.Index([judged.name for judged in datasets], name="language")
     return pd.DataFrame(rows, names, columns).astype({"train_size": float})
