@@ -104,7 +104,7 @@ def count_features(label: str) -> tuple[int, int]:
 def is_label(text: str) -> bool:
     """Whether a text is mostly features."""
     known, parts = count_features(text[:200])
-    return known > 0 and (2 * known >= parts or (" " not in text and parts > 2))
+    return known > 0 and (2 * known >= parts or (not re.search("[ _]", text) and parts > 2))
 
 
 def label_features(parts: Sequence[str]) -> list[str]:
@@ -128,9 +128,8 @@ def label_features(parts: Sequence[str]) -> list[str]:
 
 def _part_words(part: str) -> list[str]:
     """A free title is one feature."""
-    words = _words(part)
-    if is_label(part) or " " not in part:
-        return words or [part]
+    if is_label(part) or ("." in part.strip(".") and " " not in part):
+        return _words(part) or [part]
     return ["_".join(filter(None, _SEPARATOR.split(part.upper()))) or part]
 
 

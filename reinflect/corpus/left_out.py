@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
+from reinflect.phrases import and_more
 from reinflect.progress import log
 
 _MOST_NAMED = 4  # for one reason
@@ -23,8 +24,8 @@ def briefly(left_out: Iterable[LeftOut]) -> list[str]:
         by_reason[entry.why].append(entry.what)
     lines = []
     for why, things in by_reason.items():
-        more = f" and {len(things) - _MOST_NAMED:,} more" if len(things) > _MOST_NAMED else ""
-        lines.append(f"left out {'; '.join(things[:_MOST_NAMED])}{more}: {why}")
+        named = and_more("; ".join(things[:_MOST_NAMED]), len(things) - _MOST_NAMED)
+        lines.append(f"left out {named}: {why}")
     if len(lines) > _MOST_REASONS:
         lines[_MOST_REASONS:] = [f"left out more, for {len(lines) - _MOST_REASONS:,} other reasons"]
     return lines

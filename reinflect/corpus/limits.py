@@ -11,4 +11,5 @@ MAX_WORKBOOK_BYTES = 500_000_000  # once unzipped
 MAX_WORKBOOK_CELLS = 10_000_000  # in all sheets, empty ones before a row's last included
 MAX_WORKBOOK_ROWS = 4_000_000  # in all sheets
 MAX_SHEET_ROWS = 1_048_576  # Excel's own
+MAX_SHEET_COLUMNS = 16_384  # likewise
 MAX_TEXT_PER_WORKBOOK_BYTE = 50  # characters in all cells; a workbook stores a repeated text once

@@ -2,7 +2,7 @@ import pytest
 
 from reinflect.corpus import schema, tags
 from reinflect.corpus.tables.reader import read
-from reinflect.corpus.tasks.layouts import find_datasets
+from reinflect.corpus.tasks.layouts import survey
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_suggestions(feature, expected):
 def test_the_2021_bundles_within_the_schema_are_in_canonical_order_already(real_data):
     bundles = {
         bundle
-        for dataset in find_datasets(real_data / "sigmorphon2021")
+        for dataset in survey(real_data / "sigmorphon2021").datasets
         for path in (dataset.dev, dataset.gold)
         for bundle in read(path)["tags"].unique()
     }

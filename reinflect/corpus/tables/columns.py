@@ -35,7 +35,7 @@ TITLES = {
 # Titles of remarks. Most count only as the last word: `language_model` and `candidate` may hold predictions.
 ANNOTATION = re.compile(
     r"(?i)gloss|translation|comment|(^|[\W_])(transl|meanings?|english|notes?|source|speakers?|date|freq\w*"
-    r"|lang|language|class|speech|id|pos|def|line|no|#)[\W_]*(\(.*\))?$"
+    r"|lang|language|class|speech|id|pos|def|line|no|#|probability)[\W_]*(\(.*\))?$"
 )
 NUMBER = re.compile(r"[-+]?(?:(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?|inf)")
 

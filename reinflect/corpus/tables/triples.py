@@ -16,6 +16,7 @@ from reinflect.corpus.tables.grid import Grid, NotInflections
 from reinflect.corpus.tables.headers import column_place, column_title, name_columns, rows_above
 from reinflect.corpus.tags import past_limits
 from reinflect.errors import ReinflectError
+from reinflect.phrases import and_more
 
 Broken = dict[int, str]  # what is wrong, by line
 
@@ -215,7 +216,7 @@ def _with_forms(table: pa.Table, grid: Grid, columns: Columns) -> tuple[pa.Table
     short = np.diff(grid.bounds)[np.searchsorted(grid.lines, lines)] <= (columns.form or 0)
     if short.any() and grid.sheet is None:
         raise ReinflectError("has too few columns: the form is missing", grid.name, int(lines[short][0]))
-    what = f"{grid.place}, line {line}" + (f" and {len(lines) - 1:,} more" if len(lines) > 1 else "")
+    what = and_more(f"{grid.place}, line {line}", len(lines) - 1)
     return table.filter(~empty), [LeftOut(what, "the form is empty")]
 
 

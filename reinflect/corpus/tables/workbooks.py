@@ -32,7 +32,7 @@ Range = tuple[int, int, int, int]  # the first and the last line, and the first 
 OWN_SHEET = "reinflect"  # the title in workbooks that we make
 _WIDEST_COLUMN = 45
 _MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+[0-9]+:[A-Z]+[0-9]+)""")
-_MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 
 
 @dataclass(frozen=True)
@@ -109,8 +109,8 @@ def _worksheet(sheet: Any, archive: zipfile.ZipFile, allowance: _Allowance) -> W
     if (links := get_rels_path(sheet._worksheet_path)) in archive.namelist():
         for link in get_dependents(archive, links).find(COMMENTS_NS):
             for _, note in ElementTree.iterparse(archive.open(link.target)):
-                if note.tag == f"{_MAIN}comment":
-                    text = "".join(piece.text or "" for piece in note.iter(f"{_MAIN}t"))
+                if note.tag == f"{MAIN}comment":
+                    text = "".join(piece.text or "" for piece in note.iter(f"{MAIN}t"))
                     if form := marks.noted_form(text, marks.GUESSED):
                         line, column = coordinate_to_tuple(note.attrib["ref"])
                         guesses[line, column - 1] = form
@@ -145,6 +145,12 @@ def sheets(content: bytes, name: str) -> Iterator[list[Worksheet]]:
         raise ReinflectError("is not a readable .xlsx workbook. Save it as .xlsx or CSV", name) from None
 
 
+def set_text(cell: Any, text: str) -> None:
+    cell.value = printable(text).replace("\ufffe", "").replace("\uffff", "") or None
+    if cell.value is not None:
+        cell.data_type = "s"  # or `=1+1` would be a formula
+
+
 def workbook(table: pd.DataFrame) -> "Workbook":
     from openpyxl import Workbook  # slow to import, and seldom needed
     from openpyxl.styles import Font
@@ -159,10 +165,8 @@ def workbook(table: pd.DataFrame) -> "Workbook":
         values = [title, *table.iloc[:, column - 1].tolist()]
         for row, value in enumerate(values, 1):
             if isinstance(value, str):
-                cell = sheet.cell(
-                    row, column, printable(value).replace("\ufffe", "").replace("\uffff", "") or None
-                )
-                cell.data_type, cell.number_format = "s", "@"  # or `=1+1` would be a formula
+                set_text(sheet.cell(row, column), value)
+                sheet.cell(row, column).number_format = "@"  # so that it stays text when it is edited
             elif not pd.isna(value):
                 sheet.cell(row, column, value)
         sheet.cell(1, column).font = Font(bold=True)

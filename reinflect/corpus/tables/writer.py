@@ -1,7 +1,7 @@
 """Tables as tab-separated text, CSV or a workbook. Text never becomes a formula."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -37,21 +37,24 @@ def format_triples(table: pd.DataFrame, columns: Sequence[str] = TRIPLE) -> str:
 
 def write_triples(table: pd.DataFrame, path: PathLike, columns: Sequence[str] = TRIPLE) -> None:
     """Tab-separated, without quoting or a header. Compressed if the name says so."""
-    _write_blocks(encode_rows(table, columns), path)
+    write_blocks(encode_rows(table, columns), path)
 
 
-def _write_blocks(blocks: Iterator[bytes], path: PathLike) -> None:
+def write_blocks(blocks: Iterable[bytes], path: PathLike) -> None:
     with atomic_file(path) as scratch, COMPRESSIONS.get(Path(path).suffix, open)(scratch, "wb") as stream:
         for block in blocks:
             stream.write(block)
 
 
 def check_table_name(path: PathLike) -> None:
-    if _kind(path) in _OTHER_FORMATS or (_kind(path) == ".xlsx" and Path(path).suffix in COMPRESSIONS):
+    if file_kind(path) in _OTHER_FORMATS or (
+        file_kind(path) == ".xlsx" and Path(path).suffix in COMPRESSIONS
+    ):
         raise ReinflectError("a table cannot be written in this format. Name it .tsv, .csv or .xlsx", path)
 
 
-def _kind(path: PathLike) -> str:
+def file_kind(path: PathLike) -> str:
+    """The suffix, before that of a compression."""
     path = Path(path)
     return (path.with_suffix("") if path.suffix in COMPRESSIONS else path).suffix.lower()
 
@@ -68,10 +71,6 @@ def _texts(table: pd.DataFrame) -> pd.DataFrame:
     table = table.set_axis(list(map(str, range(table.shape[1]))), axis="columns")  # titles may repeat
     numbers = table.select_dtypes("float").map("{:.6g}".format, na_action="ignore")
     return table.assign(**dict(numbers.items())).astype("str").fillna("")
-
-
-def format_table(table: pd.DataFrame, header: bool = True) -> str:
-    return b"".join(encode_table(table, header)).decode()
 
 
 def format_csv(table: pd.DataFrame) -> str:
@@ -91,10 +90,10 @@ def format_csv(table: pd.DataFrame) -> str:
 def write_table(table: pd.DataFrame, path: PathLike, header: bool = True) -> None:
     """A workbook or CSV, which always have a header, if the name says so. Otherwise tab-separated text."""
     check_table_name(path)
-    if _kind(path) == ".xlsx":
+    if file_kind(path) == ".xlsx":
         with atomic_file(path) as scratch:
             workbook(table).save(scratch)
-    elif _kind(path) == ".csv":
+    elif file_kind(path) == ".csv":
         write_text(path, "\ufeff" + format_csv(table))  # without the mark, Excel does not read UTF-8
     else:
-        _write_blocks(encode_table(table, header), path)
+        write_blocks(encode_table(table, header), path)

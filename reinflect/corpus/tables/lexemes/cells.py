@@ -15,6 +15,7 @@ from reinflect.corpus.tables.lexemes.notation import DEFECTIVE, DOUBTFUL, GAP, G
 from reinflect.corpus.tables.lexemes.sheets import Sheet
 from reinflect.corpus.tables.triples import Table, check_words
 from reinflect.errors import ReinflectError
+from reinflect.phrases import and_more, counted
 
 _HOMONYM_NUMBER = re.compile(r"(?<=[^\W\d_]|[\u0300-\u036f])[ _.#-]?(?:[1-9]|\([1-9]\)|[₁-₉¹²³⁴-⁹])$")
 _DIGIT = "[0-9₁-₉¹²³⁴-⁹]"
@@ -79,7 +80,7 @@ def understood(sheet: Sheet, cells: pd.DataFrame) -> list[str]:
         "doubtful form": states.get(DOUBTFUL, 0),
         "starred form": states.get(STARRED, 0),
     }
-    said = ", ".join(f"{n:,} {what}{'' if n == 1 else 's'}" for what, n in counts.items() if n)
+    said = ", ".join(counted(n, what) for what, n in counts.items() if n)
     if guessed := cells["guessed"].sum():
         said += f". {guessed:,} of the gaps hold earlier guesses, which are not learnt"
     if taken := len(sheet.grid.guesses) - min(guessed, len(sheet.grid.guesses)):
@@ -123,8 +124,8 @@ def as_triples(sheet: Sheet, *, need_forms: bool, keep_others: bool, keep_guesse
     reasons = cells["state"].mask(cells["guessed"] & ~is_given, "guessed")
     for reason, why in _NO_FORMS.items():
         if len(found := cells[reasons == reason]) and (need_forms or reason != GAP):
-            more = f" and {len(found) - 1:,} more" if len(found) > 1 else ""
-            left_out.append(LeftOut(f"{grid.name}, {places(sheet, found[:1]).iloc[0]}{more}", why))
+            first = f"{grid.name}, {places(sheet, found[:1]).iloc[0]}"
+            left_out.append(LeftOut(and_more(first, len(found) - 1), why))
     rows = cells[kept].reset_index(drop=True)
     return Table(
         rows=pd.DataFrame(

@@ -12,6 +12,7 @@ from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.limits import MAX_PARADIGM_CELLS
 from reinflect.corpus.tables.grid import Grid
 from reinflect.corpus.tables.headers import column_place, column_title, rows_above
+from reinflect.corpus.tables.lexemes import titles
 from reinflect.corpus.tables.lexemes.layouts import Layout, describe
 from reinflect.corpus.tables.lexemes.rows import lexeme_rows, texts
 from reinflect.corpus.tables.lexemes.sheets import Sheet, cell_tags, has_genders, sheet_word_class
@@ -19,6 +20,7 @@ from reinflect.corpus.tables.triples import Broken, check_tags, triples
 from reinflect.errors import ReinflectError
 
 _BETWEEN = "\x1f"  # the parts of a cell's name
+_GLOSSED_STEM = r"\b[a-z]+\b[-.=\s]*"
 _YES, _NO = ("yes", "true", "+", "x", "y"), ("no", "false", "-", "–", "—", "_", "n/a", "na")
 
 
@@ -50,7 +52,15 @@ def sheet_of(layout: Layout, literal: bool = False, broken: Broken | None = None
             else "not taken for forms; `columns` can say otherwise"
         )
         left_out += [LeftOut(column_place(grid, named, at), why) for at in unused]
-    if not layout.columns and layout.long:
+    if not layout.long:
+        empty = [at for at in layout.positions("note") if at not in unused and layout.title(at)]
+        why = "it is empty, and its title names no known feature. If it is a cell, type one form in it"
+        left_out += [
+            LeftOut(column_place(grid, named, at), why)
+            for at in empty
+            if not titles.remark_use(named[at], [])
+        ]
+    elif not layout.columns:
         other = [at for at, use in layout.uses.items() if use == "note"]
         others = pd.DataFrame(
             {column_title(named, at): texts(grid, at, rows["row"]) for at in other}, rows.index
@@ -64,6 +74,8 @@ def _feature_values(layout: Layout, rows: pd.DataFrame) -> pd.Series:
     joined, seen = pd.Series("", rows.index, "str"), set[str]()
     for at in layout.positions("tags"):
         values, title = texts(layout.grid, at, rows["row"]), re.sub(r"\W+", "_", layout.title(at))
+        if titles.remark_use(title, []) == "gloss" and values.str.contains("[A-Z]{2}").any():
+            values = values.str.replace(_GLOSSED_STEM, "", regex=True).str.strip(" .-=")
         values = values.mask(values.str.lower().isin(_NO), "").mask(values.str.lower().isin(_YES), title)
         values = values.mask(_spanned(layout.grid, at, rows, values), None).ffill().fillna("")
         distinct = set(values.unique()) - {""}

@@ -130,7 +130,10 @@ def find_layout(grid: Grid, named: dict[int, Use] | None) -> Layout | None:
     layout = _with_uses(replace(layout, uses=layout.uses | {lemma: "lemma"}), header, sample, labelled)
     forms = [at for name in _FORM_TITLES for at in header.positions.get(name, [])]
     if forms and not (named or layout.long or titled):
-        if labelled:  # such as a gloss 1SG.PRS
+        if glosses := [at for at in layout.positions("gloss") if at in labelled]:  # as in `walk-1SG.PRS`
+            uses = {at: use for at, use in layout.uses.items() if use != "form" or at in forms}
+            return replace(layout, uses=uses | {glosses[0]: "tags"}, long=True)
+        if labelled:
             return None
         raise ReinflectError(
             f'has forms in "{layout.title(forms[0])}" ({layout.address(forms[0])}), but no column names '
@@ -311,8 +314,14 @@ def _with_uses(layout: Layout, header: Header, sample: dict[int, list[str]], lab
         elif remark or titles.is_inherent(title) or titles.names_dimension(title):
             uses[at] = remark or "note"
     long = "tags" in uses.values() and not [at for at in cells if uses[at] == "form"]
-    for at in [at for at in free if at not in uses]:
-        uses[at] = "note" if long and forms else _free_use(layout, sample, at, [lemma, *cells], cells)
+    # Empty columns come last: they are cells if they stand between cells.
+    for at in sorted((at for at in free if at not in uses), key=lambda at: not any(sample[at])):
+        cells = sorted(own for own, use in uses.items() if use == "form")
+        uses[at] = (
+            "note"
+            if long and forms
+            else _free_use(replace(layout, uses=uses), sample, at, [lemma, *cells], cells)
+        )
     return replace(layout, uses=uses, long=long and list(uses.values()).count("form") < 2)
 
 
@@ -332,23 +341,16 @@ def _free_use(layout: Layout, sample: dict[int, list[str]], at: int, kin: list[i
     share = _share_of_forms(sample, at, kin)
     if share is None:
         is_empty = not any(value.strip("?-–— ") for value in sample[at])
-        return "form" if is_empty and (not cells or cells[0] < at < cells[-1] or any(sample[at])) else "note"
+        is_wanted = any(sample[at]) or (cells and cells[0] < at < cells[-1])
+        return "form" if is_empty and is_wanted else "note"
     if 0.3 < share < 0.6:
-        skipped = [
-            str(layout.uses.get(before) or _use_by_title(layout, before, cells)) for before in range(at)
-        ]
-        before = ",".join(skipped).replace("note", "-")
+        before = ",".join(layout.uses.get(earlier, "note") for earlier in range(at)).replace("note", "-")
         raise ReinflectError(
             f'cannot tell whether "{layout.title(at)}" ({layout.address(at)}) holds forms. If it does, pass '
             f'`columns="{before},form"`; if not, `columns="{before},-"`, or add "note" to its title',
             layout.grid.name,
         )
     return "form" if share >= 0.6 else "note"
-
-
-def _use_by_title(layout: Layout, at: int, cells: list[int]) -> Use:
-    title = layout.title(at)
-    return "form" if at in cells else titles.remark_use(title, []) or ("form" if title else "note")
 
 
 def _has_feature_columns(layout: Layout) -> bool:

@@ -59,7 +59,7 @@ def _parts(text: str, spelling: str) -> list[str]:
 def _around_tilde(part: str) -> list[str]:
     """Without spaces, a tilde may also mark reduplication: `ka~kala`, `kala~kalan`."""
     halves = re.split("[~∼]", part)
-    shortest, longest = min(halves, key=len), max(halves, key=len)
+    shortest, longest = min(halves, key=len), max(reversed(halves), key=len)
     return [part] if shortest in longest or 2 * len(shortest) <= len(longest) else halves
 
 

@@ -19,11 +19,18 @@ class Sheet:
     entries: pd.DataFrame
     understood: str
     left_out: list[LeftOut]
-    layout: Layout | None = None  # without one, no cell can be added
+    layout: Layout | None = None
     literal: bool = False  # forms are taken as they stand, as in UniMorph's files
     keys: Sequence[int] = ()  # the columns that tell its lexemes apart
     others: pd.DataFrame = field(default_factory=pd.DataFrame)  # a long table's other columns, by line
     used: list[str] = field(default_factory=list)  # as for plain triples, if it has their columns
+
+    @property
+    def can_grow(self) -> bool:
+        """Whether a further cell has an obvious place: a row of its own, or a column."""
+        if self.layout is None:
+            return self.literal  # a treebank's cells are never written back
+        return self.layout.long or not self.layout.positions("tags")
 
 
 def cell_tags(parts: Sequence[str], word_class: str = "", has_genders: bool = False) -> str:

@@ -11,6 +11,7 @@ from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.limits import MAX_PARADIGM_CELLS
 from reinflect.corpus.tables.grid import Source, parse_grids, read_grids, source_name
 from reinflect.corpus.tables.lexemes.cells import cells_of, places, understood
+from reinflect.corpus.tables.lexemes.changes import ADDED
 from reinflect.corpus.tables.lexemes.entries import sheet_of
 from reinflect.corpus.tables.lexemes.layouts import long_layout
 from reinflect.corpus.tables.lexemes.notation import GAP
@@ -36,7 +37,9 @@ class LexemeTable:
     understood: list[str]
     left_out: list[LeftOut]
     # The rest is for writing it back.
-    positions: pd.DataFrame  # of each row of `cells`. An added cell has column -2, and its lexeme's line
+    positions: (
+        pd.DataFrame
+    )  # of each row of `cells`. An added cell has the column ADDED, and its lexeme's line
     sheets: list[Sheet]
     path: Path | None
     content: bytes  # of the file, as it was read
@@ -75,10 +78,12 @@ class LexemeTable:
         return best[0] if best else ""
 
     def _with_gaps(self, wanted: pd.DataFrame) -> "LexemeTable":
-        """`wanted` has the label, tags and word_class of each cell."""
+        """`wanted` has the label, tags and word_class of each cell, and may have the sheet that it is for."""
         both = pd.concat([self.cells, self.positions], axis="columns")
-        lexemes = both.drop_duplicates("lexeme").drop(columns=["label", "tags"])
-        wanted = wanted.drop_duplicates(["word_class", "tags"])
+        growing = [number for number, sheet in enumerate(self.sheets) if sheet.can_grow]
+        lexemes = both[both["sheet"].isin(growing)].drop_duplicates("lexeme").drop(columns=["label", "tags"])
+        shared = [name for name in ("sheet", "word_class") if name in wanted]
+        wanted = wanted.drop_duplicates([*shared, "tags"])
         if lexemes["word_class"].map(wanted["word_class"].value_counts()).sum() > MAX_PARADIGM_CELLS:
             raise ReinflectError(
                 f"these paradigms have more than {MAX_PARADIGM_CELLS:,} cells. Give fewer lemmas at a time"
@@ -86,10 +91,10 @@ class LexemeTable:
         bare = {
             bundle: tags.without_word_class(bundle) for bundle in {*both["tags"].unique(), *wanted["tags"]}
         }
-        added = lexemes.merge(wanted, on="word_class")
+        added = lexemes.merge(wanted, on=shared)
         present = pd.MultiIndex.from_arrays([both["lexeme"], both["tags"].map(bare)])[both["label"] != ""]
         added = added[~pd.MultiIndex.from_arrays([added["lexeme"], added["tags"].map(bare)]).isin(present)]
-        added = added.assign(form="", state=GAP, place="", column=-2, text="", guessed=False)
+        added = added.assign(form="", state=GAP, place="", column=ADDED, text="", guessed=False)
         replaced = (both["label"] == "") & both["lexeme"].isin(added["lexeme"])
         both = pd.concat([both[~replaced], added], ignore_index=True)
         return replace(self, cells=both[COLUMNS], positions=both[_POSITIONS])
@@ -97,7 +102,7 @@ class LexemeTable:
 
 @check_arguments
 def read_lexemes(source: Source, reading: Reading = Reading(), paradigms: bool = False) -> LexemeTable:
-    """With `paradigms`, each lexeme also gets a gap for every cell that another of its word class has."""
+    """With `paradigms`, a lexeme gets a gap for every cell that another of its sheet and word class has."""
     if isinstance(source, pd.DataFrame):
         path, content, known, grids = None, b"", None, read_grids(source)
     else:
@@ -125,4 +130,4 @@ def read_lexemes(source: Source, reading: Reading = Reading(), paradigms: bool =
     )
     if not paradigms:
         return table
-    return table._with_gaps(both.loc[both["label"] != "", ["label", "tags", "word_class"]])
+    return table._with_gaps(both.loc[both["label"] != "", ["label", "tags", "word_class", "sheet"]])

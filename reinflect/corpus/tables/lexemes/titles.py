@@ -62,7 +62,14 @@ def is_inherent(title: str) -> bool:
 
 
 def holds_labels(values: Sequence[str]) -> bool:
-    return 2 * sum(labels.is_label(value) or is_bundle(value) for value in values) > len(values)
+    return 2 * sum(map(_is_no_form, values)) > len(values)
+
+
+def _is_no_form(text: str) -> bool:
+    """The suffixes of `talo-in` and `kala(n)` spell features by chance."""
+    known, parts = labels.count_features(text[:200])
+    is_spelled_so = re.search(r"[A-Z]{2}|\b[1-4][a-zA-Z]", text) or ("." in text and 2 * known >= parts)
+    return known == parts > 0 or bool(known and is_spelled_so and labels.is_label(text)) or is_bundle(text)
 
 
 def share_of_forms(values: Sequence[str], kin: Sequence[Sequence[str]]) -> float:
