@@ -17,6 +17,7 @@ Languages = Annotated[
     list[str] | None, typer.Option("--lang", metavar="CODE", help="Only this language. May be repeated.")
 ]
 Preset = Annotated[str | None, typer.Option(help="small: a network that trains in minutes on a CPU.")]
+Effort = Annotated[str | None, typer.Option(help="quick, normal or thorough: how long exemplar trains.")]
 Steps = Annotated[int | None, typer.Option(help="Training steps.")]
 Units = Annotated[str | None, typer.Option(help="character, or subword for the transformers.")]
 Segments = Annotated[

@@ -9,6 +9,7 @@ from reinflect.cli.options import (
     Assignments,
     Columns,
     Device,
+    Effort,
     Encoding,
     Force,
     Preset,
@@ -21,7 +22,7 @@ from reinflect.cli.settings import given_settings
 from reinflect.errors import ReinflectError
 from reinflect.progress import printable
 
-SYSTEMS = "exemplar, rules, copy, trm, trm-aug, chr-trm, chr-trm-aug, bme or guclasp"
+SYSTEMS = "exemplar, exemplar-scratch, rules, copy, trm, trm-aug, chr-trm, chr-trm-aug, bme or guclasp"
 
 
 def train(
@@ -33,6 +34,7 @@ def train(
         list[Path] | None, typer.Option(metavar="FILE", help="Dev rows. Default: a tenth of train.")
     ] = None,
     system: Annotated[str | None, typer.Option(help=f"{SYSTEMS}. Default: exemplar.")] = None,
+    effort: Effort = None,
     preset: Preset = None,
     config: Annotated[Path | None, typer.Option(help="A TOML file of hyperparameters.")] = None,
     assignments: Assignments = None,
@@ -63,7 +65,7 @@ def train(
 
     from_file = {name.replace("-", "_"): value for name, value in read_toml(config).items()} if config else {}
     settings = from_file | given_settings(
-        assignments or (), steps=steps, units=units, segments=segments or None
+        assignments or (), effort=effort, steps=steps, units=units, segments=segments or None
     )
     several = len(train) > 1 or len(dev or ()) > 1
     model = training.train(

@@ -1,7 +1,7 @@
 """Made-up training rows: real affixes around altered stems (Anastasopoulos and Neubig 2019)."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 import pandas as pd
 
@@ -25,6 +25,19 @@ def stems(lemma: str, form: str, trim: bool = True) -> list[Run]:
         for in_lemma, in_form, length in align(lemma, form)
         if length >= _SHORTEST_STEM
     ]
+
+
+def conditioning(lemma: str, form: str, run: Run, vowels: Set[str]) -> list[int]:
+    """The lemma positions in a stem that may choose an affix: the letter and vowel nearest a change."""
+    in_lemma, in_form, length = run
+    places = range(in_lemma, in_lemma + length)
+    edges = []
+    if in_lemma + length < len(lemma) or in_form + length < len(form):
+        edges.append(places[::-1])
+    if in_lemma or in_form:
+        edges.append(places)
+    nearest_vowels = [next((place for place in edge if lemma[place] in vowels), edge[0]) for edge in edges]
+    return [edge[0] for edge in edges] + nearest_vowels
 
 
 def hallucinate(rows: pd.DataFrame, count: int, seed: int = 0, ngram: int = 1) -> pd.DataFrame:

@@ -37,6 +37,7 @@ class Context:
     checkpoint: Path | None = None
     parent: StoredModel | None = None  # the model to fine-tune
     relatives: pd.DataFrame | None = None  # other languages' rows, which help to train and are not kept
+    holds_out: bool = False  # dev is of the training rows, and `finish` will learn it too
 
 
 class BuiltIn:
@@ -52,6 +53,9 @@ class BuiltIn:
 
     def fit(self, train: pd.DataFrame, dev: pd.DataFrame, seed: int) -> None:
         raise NotImplementedError
+
+    def finish(self, train: pd.DataFrame, seed: int) -> None:
+        """After a `fit` that held rows out, learn from them all, if the settings keep any steps for that."""
 
     def predict(self, rows: pd.DataFrame) -> list[str]:
         raise NotImplementedError

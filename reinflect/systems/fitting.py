@@ -13,11 +13,12 @@ from reinflect.progress import log
 from reinflect.systems.builtin import Context, StoredModel, make_system, with_outline
 from reinflect.systems.rows import lacks_form, spread_sample, system_rows
 from reinflect.systems.settings import is_neural
-from reinflect.systems.spelling import spelling_of
+from reinflect.systems.spelling import Spelling, spelling_of
 from reinflect.systems.system import forms_of
 
 _HELD_OUT_SHARE = 0.1
 _MOST_HELD_OUT = 1000
+_MOST_ROWS_TO_FINISH = 20_000  # among more, the held-out ones hardly count
 _DEV_ROWS_TO_REPORT = 5000
 _KEY = ["language", "lemma", "tags"]
 
@@ -45,27 +46,46 @@ def fitted(
     if leaked := len(dev.merge(rows[_KEY].drop_duplicates())):
         log.warning("%d of the %d dev rows are in train too, so dev accuracy flatters", leaked, len(dev))
 
-    spelling = spelling_of(rows, blank.settings.segments, parent.spelling if parent else None)
+    spelling = spelling_of(rows, blank.settings, parent.spelling if parent else None)
     rows, dev = spelling.rows_inside(rows), spelling.rows_inside(dev)
-    if context.relatives is not None:
-        context = replace(
-            context, relatives=spelling.rows_inside(_rows(context.relatives, context, "relatives'"))
-        )
-    learnt_from, dev = _hold_out(rows, seed) if neural and dev.empty else (rows, dev)
-    system = make_system(with_outline(blank, rows, spelling), context, values)
+    holds_out = neural and dev.empty
+    learnt_from, dev = _hold_out(rows, seed) if holds_out else (rows, dev)
+    finishes = holds_out and len(learnt_from) < len(rows) <= _MOST_ROWS_TO_FINISH
+    if finishes:
+        context = replace(context, holds_out=True)
+    system = make_system(with_outline(blank, rows, spelling), _respelled(context, spelling), values)
     system.fit(learnt_from, dev, seed)
 
     dev, accuracy = spread_sample(dev, _DEV_ROWS_TO_REPORT), None
     if len(dev):
         accuracy = 100 * float((dev["form"] == forms_of(system, dev.assign(form=""))).mean())
-    stored = system.stored
+    if finishes:
+        system.finish(rows, seed)
     seconds = round(time.monotonic() - started, 1)
-    return replace(
-        stored,
-        training={"seed": seed, "dev_accuracy": accuracy, **stored.training, "seconds": seconds},
-        # Rows held out for want of a dev file return as known forms, and the relatives' rows go.
-        known_forms=None if stored.known_forms is None else rows,
-    )
+    training = {"seed": seed, "dev_accuracy": accuracy, **system.stored.training, "seconds": seconds}
+    return _knowing(replace(system.stored, training=training), rows)
+
+
+def finished(stored: StoredModel, context: Context, train: pd.DataFrame, seed: int) -> StoredModel:
+    """A model that was fitted while some of `train` was held out, after it has learnt the rest."""
+    rows = _rows(train, context, "training")
+    if "" in stored.languages:
+        rows = rows.assign(language="", family="")
+    rows = stored.spelling.rows_inside(rows)
+    system = make_system(with_outline(stored, rows, stored.spelling), _respelled(context, stored.spelling))
+    system.finish(rows, seed)
+    return _knowing(system.stored, rows)
+
+
+def _knowing(stored: StoredModel, rows: pd.DataFrame) -> StoredModel:
+    """Rows that were held out return as known forms, and the relatives' rows go."""
+    return stored if stored.known_forms is None else replace(stored, known_forms=rows)
+
+
+def _respelled(context: Context, spelling: Spelling) -> Context:
+    if context.relatives is None:
+        return context
+    return replace(context, relatives=spelling.rows_inside(_rows(context.relatives, context, "relatives'")))
 
 
 def _rows(table: pd.DataFrame, context: Context, role: str) -> pd.DataFrame:

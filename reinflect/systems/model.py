@@ -10,6 +10,7 @@ import pandas as pd
 
 from reinflect.corpus.left_out import announce
 from reinflect.corpus.tables.reader import Reading, Source, Table, read_table
+from reinflect.corpus.tags import matching_bundles
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.progress import log, progress
@@ -249,7 +250,8 @@ class Model:
         spelling = self.stored.spelling
         rows = system_rows(given.assign(language=language, family=self.languages[language]))
         words = {name: spelling.normalised(rows[name].tolist()) for name in ("lemma", "form")}
-        return spelling.rows_inside(rows.assign(**words))
+        tags = matching_bundles(rows["tags"].unique(), self.stored.bundles[language])
+        return spelling.rows_inside(rows.assign(**words, tags=rows["tags"].map(tags).fillna(rows["tags"])))
 
     @cached_property
     def _system(self) -> BuiltIn:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from reinflect.corpus.tags import canonical, features
+from reinflect.corpus.tags import canonical, features, matching_bundles
 from reinflect.progress import log
 
 _EXAMPLES = 5
@@ -12,11 +12,11 @@ _EXAMPLES = 5
 
 def warn_of_new_tags(tags: pd.Series, bundles: Mapping[str, list[str]], language: str) -> None:
     """`bundles` are those of training, by language."""
-    trained = set(bundles[language])
-    new = {each: count for each, count in tags.value_counts().items() if canonical(each) not in trained}
+    trained = matching_bundles(tags.unique(), bundles[language])
+    new = {each: count for each, count in tags.value_counts().items() if each not in trained}
     if not new:
         return
-    seen = {feature for own in bundles.values() for bundle in own for feature in features(bundle)}
+    seen = {name for own in bundles.values() for bundle in own for name in features(canonical(bundle))}
     strange = {each: [name for name in features(canonical(each)) if name not in seen] for each in new}
     if rows := sum(count for each, count in new.items() if strange[each]):
         names = list(dict.fromkeys(name for each in strange.values() for name in each))

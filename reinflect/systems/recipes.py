@@ -101,6 +101,8 @@ def recipe(name: str) -> Recipe:
     if name not in system_names():
         raise unknown_name("system", name, system_names())
     settings = dict(_recipes()["systems"][name])
+    if "like" in settings:
+        settings = recipe(settings.pop("like")).settings | settings
     traits = {trait: settings.pop(trait) for trait in ("published", "borrows") if trait in settings}
     scopes = settings.pop("stages", {"language": {}})
     return Recipe(name, settings, scopes, **traits)

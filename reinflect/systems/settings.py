@@ -29,6 +29,7 @@ class Settings:
 
     network: NetworkName
     segments: Annotated[bool, SHAPE] = False
+    split_syllables: Annotated[bool, SHAPE] = False
 
     def shape(self) -> dict[str, Any]:
         hints = get_type_hints(type(self), include_extras=True)

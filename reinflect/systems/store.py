@@ -20,7 +20,7 @@ from reinflect.systems.settings import is_neural, make_settings, usable, values_
 from reinflect.systems.spelling import Spelling, spelling_of
 from reinflect.version import __version__
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DESCRIPTION, WEIGHTS, KNOWN_FORMS = "model.json", "weights.safetensors", "training-data.tsv"
 _ROWS_OF_VERSION_1 = "rows.json"
 FILES = (DESCRIPTION, WEIGHTS, KNOWN_FORMS, _ROWS_OF_VERSION_1)
@@ -127,7 +127,7 @@ def _from_version_1(stored: StoredModel, folder: Path, description: dict[str, An
     """It kept all training rows, and worked out from them what is now stored."""
     columns = json.loads(read_text(_verified(folder / _ROWS_OF_VERSION_1, description)))
     rows = pd.DataFrame(columns, dtype="str")[COLUMNS]
-    stored = with_outline(stored, rows, spelling_of(rows, segmented=False))
+    stored = with_outline(stored, rows, spelling_of(rows, stored.settings))
     if not stored.weights:
         system = make_system(stored, Context())
         system.fit(rows, rows[:0], seed=0)

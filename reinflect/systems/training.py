@@ -29,6 +29,7 @@ def train(
     system: str | None = None,
     out: PathLike | None = None,
     preset: str | None = None,
+    effort: str | None = None,
     settings: Mapping[str, Any] | None = None,
     device: str = "auto",
     seed: RandomSeed = 0,
@@ -42,13 +43,13 @@ def train(
 
     A mapping from language codes to sources trains one model for all. `start_from` is a model to
     fine-tune. `relatives` lend rows to a small language. Without `dev`, a neural system holds
-    out a tenth of `train`.
+    out a tenth of `train`. `effort` is exemplar's: quick, normal or thorough.
     """
     parent = None
     if start_from is not None:
         parent = start_from.stored if isinstance(start_from, Model) else read_model(start_from)
     chosen = recipe(system or (parent.system if parent else DEFAULT_SYSTEM))
-    own = chosen.checked(settings or {})
+    own = chosen.checked({**(settings or {}), **({"effort": effort} if effort else {})})
     values = chosen.alone(preset, own)
     if parent is not None:
         _refuse_another_shape(parent, own)
@@ -74,6 +75,8 @@ def train(
     context = Context(device, parent=parent, relatives=table(relatives) if relatives else None)
     model = Model.untrained(chosen.name, values, context)
     tables = table(trains), table(devs)
+    if parent is not None and parent.training.get("prior"):
+        _refuse_a_language_of_the_prior(tables[0])
     if warning := chosen.cpu_warning(preset, own):
         from reinflect.systems.neural.device import choose_device
 
@@ -89,6 +92,16 @@ def _refuse_another_shape(parent: StoredModel, own: Mapping[str, Any]) -> None:
     for name, value in parent.settings.shape().items():
         if own.get(name, value) != value:
             raise ReinflectError(f"a fine-tuned model keeps its parent's {name}, which is {value}")
+
+
+def _refuse_a_language_of_the_prior(rows: pd.DataFrame) -> None:
+    from reinflect.systems.neural.prior.choice import seen_language
+
+    if language := seen_language(rows):
+        raise ReinflectError(
+            f"the model to fine-tune started from the prior, which has seen words of this language (as "
+            f"{language}), perhaps its test items too. Fine-tune a model of exemplar-scratch instead"
+        )
 
 
 def _by_language(sources: Sources, language: str) -> dict[str, Source]:

@@ -55,7 +55,7 @@ def test_a_seed_fixes_the_weights(toy, tiny):
 
 
 def test_no_dev_or_test_form_and_never_the_rows_own_form_reaches_the_input(tiny, monkeypatch):
-    # Every form is its own character, so any leak shows. Hallucination, which invents characters, is off.
+    # Every form is its own character, so any leak shows. Hallucination, which invents words, is off.
     cells = [(lemma, f"V;LGSPEC{number}") for lemma in "abcdef" for number in range(1, 9)]
     forms = {cell: chr(0x4E00 + index) for index, cell in enumerate(cells)}
     rows = pd.DataFrame(
@@ -70,7 +70,7 @@ def test_no_dev_or_test_form_and_never_the_rows_own_form_reaches_the_input(tiny,
     model = reinflect.train(
         pd.concat([train, train, spelling_everything]),
         dev,
-        settings=tiny | {"steps": 20, "hallucination_share": 0},
+        settings=tiny | {"steps": 20, "hallucination_share": 0, "splicing_share": 0},
         device="cpu",
     )
     model.predict(rows)

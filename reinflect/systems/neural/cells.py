@@ -13,6 +13,10 @@ def cells_of(rows: pd.DataFrame, settings: NeuralSettings) -> tuple[np.ndarray, 
     return codes, [_cell_features(cell, settings) for cell in cells]
 
 
+def is_language(symbol: str) -> bool:
+    return symbol.startswith("language\t")
+
+
 def _cell_features(cell: str, settings: NeuralSettings) -> tuple[str, ...]:
     family, language, bundle = cell.split("\t", 2)
     features = list(qualified_features(bundle))

@@ -128,7 +128,7 @@ def make_examples(
 ) -> Examples:
     """Encode rows. Only hallucination and the edit losses need them `aligned`, which takes longer."""
     cell, cell_features = cells_of(rows, settings)
-    opening = [] if settings.tags_last else [START]
+    opening = [START] if settings.opens_tags and not settings.tags_last else []
     cells = [opening + vocabulary.encode_features(features) or [START] for features in cell_features]
     cell_lengths = np.array([len(features) for features in cells])
     padded = np.full((len(cells), cell_lengths.max()), PAD)

@@ -29,6 +29,8 @@ class NeuralSettings(Settings):
     hallucinate_below: Annotated[int, Range(0, 10**9)] = 10_000
     hallucination_ngram: Annotated[int, Range(1, 8)] = 1
     hallucination_share: Share = 0.0
+    sparing_share: Share = 0.0
+    splicing_share: Share = 0.0
     copy_rows: bool = False
     first_letter_rows: bool = False
     real_share: Annotated[float, Range(0, 0.9)] = 0.0
@@ -36,6 +38,7 @@ class NeuralSettings(Settings):
     steps: Annotated[int, Range(1, 10**8)] = 20_000
     batch_size: Annotated[int, Range(1, 65536)] = 400
     optimizer: Literal["adam", "muon"] = "adam"
+    muon_iterations: Annotated[int, Range(1, 10)] = 5
     learning_rate: Share = 0.001
     beta1: Annotated[float, Range(0, 0.9999)] = 0.9
     beta2: Annotated[float, Range(0, 0.99999)] = 0.98
@@ -51,6 +54,7 @@ class NeuralSettings(Settings):
     evaluations: Annotated[int, Range(1, 10**6)] = 50
     keep: Literal["accuracy", "loss", "last"] = "accuracy"
     patience: Annotated[int, Range(0, 10**6)] = 0
+    finishing_share: Annotated[float, Range(0, 0.9)] = 0.0
     checkpoint_seconds: Annotated[float, Range(0, 10**6)] = 30.0
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     graphs: Wish = "auto"
@@ -62,12 +66,14 @@ class NeuralSettings(Settings):
     both_directions: bool = _fixed(False)
     known_forms: int = _fixed(0)
     known_form_dropout: float = _fixed(0.0)
+    prior: bool = _fixed(False)
     units: str = _fixed("character")
     subwords: int = _fixed(0)
     compile: str = _fixed("off")
 
     # The layout of the input.
     tags_last: ClassVar[bool] = False
+    opens_tags: ClassVar[bool] = True  # with START, unless they come last
     splits_compounds: ClassVar[bool] = False  # IN+ESS is read as two features
     reads_alignment: ClassVar[bool] = False
 

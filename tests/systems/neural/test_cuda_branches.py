@@ -47,7 +47,7 @@ def test_a_step_and_decoding_stay_on_the_device_and_never_wait_for_it(
     picks = trainer._picks.flatten(0, 1)
     with card.Capturable("meta") as watch:
         trainer._step(shape)
-        network = trainer.network.eval()
+        network = trainer.optimizer.networks[0].eval()
         state = network.encode(trainer.examples.source(picks, 16, trainer._backwards[:1, None]))
         for _ in range(2):
             network.decode(state, picks[:, :1])
@@ -88,7 +88,7 @@ def test_the_probe_finds_a_learning_rate_frozen_in_a_graph(card, monkeypatch):
 
 
 def test_the_probe_finds_a_wait_for_the_device(card, monkeypatch):
-    monkeypatch.setattr(optimizer, "_orthogonalised", lambda matrices, _: matrices / float(matrices.norm()))
+    monkeypatch.setattr(optimizer, "_orthogonalised", lambda matrices, *_: matrices / float(matrices.norm()))
     with pytest.raises(RuntimeError, match="capturing"):
         disagreement("cpu", "transformer", (GRAPHS,))
 
@@ -120,10 +120,10 @@ def test_a_training_batch_that_does_not_fit_goes_in_parts_with_the_same_gradient
     whole.step(0)
     part_loss = Trainer._part_loss
 
-    def with_little_memory(self, part):
+    def with_little_memory(self, part, lane):
         if part.stop - part.start > 5:
             raise torch.OutOfMemoryError
-        return part_loss(self, part)
+        return part_loss(self, part, lane)
 
     monkeypatch.setattr(Trainer, "_part_loss", with_little_memory)
     short.step(0)

@@ -13,7 +13,7 @@ from reinflect.systems.neural.networks.layers import attend, dropout
 from reinflect.systems.neural.networks.network import build_network, shifted
 from reinflect.systems.neural.networks.recurrent import COPY, GAP, SUBSTITUTE, edit_operations
 from reinflect.systems.neural.training import sampling
-from reinflect.systems.neural.training.made_up import with_made_up_rows
+from reinflect.systems.neural.training.made_up import made_up_rows
 from reinflect.systems.neural.training.trainer import Trainer
 from reinflect.systems.neural.vocabulary import END, build_vocabulary
 from reinflect.systems.rows import system_rows
@@ -119,7 +119,7 @@ def test_hallucination_changes_lemma_target_and_known_forms_alike(toy, tiny):
     assert known == ["ma" + lemma for lemma in lemmas]
     backwards = trainer.examples.target(picks, 12, ~FORWARDS, swaps)
     assert spell(backwards.units.tolist()) == [(lemma + "in")[::-1] for lemma in lemmas]
-    assert len(set(lemmas) - set(trainer.known.rows["lemma"])) > 10
+    assert len(set(lemmas) - set(reinflect.read(toy / "aaa.train")["lemma"])) > 10
 
 
 def test_every_row_comes_once_an_epoch(toy, tiny):
@@ -155,15 +155,14 @@ def test_adam_takes_the_steps_of_torchs_own(toy, tiny):
 def test_real_rows_get_their_share_beside_hallucinated_ones(toy, tiny):
     rows = system_rows(reinflect.read(toy / "aaa.train"))
     settings = make_settings({"network": "transformer", "hallucinated_rows": 5000, "real_share": 0.4})
-    made = with_made_up_rows(rows, settings, seed=0)
-    assert made[: len(rows)].equals(rows)
-    assert (len(made) - 5000) / len(made) == pytest.approx(0.4, abs=0.02)
+    total = len(rows) + len(made_up_rows(rows, settings, seed=0))
+    assert (total - 5000) / total == pytest.approx(0.4, abs=0.02)
 
 
 @pytest.mark.parametrize("name", NETWORKS)
 def test_muon_moves_hidden_matrices_evenly_in_all_directions(toy, tiny, name):
     trainer = trainer_of(toy, tiny, name, optimizer="muon", width=16, batch_size=64, warmup_steps=0)
-    hidden = trainer.network.hidden_matrices()[0]
+    hidden = trainer.optimizer.networks[0].hidden_matrices()[0]
     for step in range(3):
         before = hidden.detach().clone()
         trainer.step(step)

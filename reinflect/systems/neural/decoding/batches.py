@@ -11,10 +11,11 @@ from torch import Tensor
 from reinflect.systems.neural.decoding.queries import Queries
 from reinflect.systems.neural.devices.hardware import free_bytes
 from reinflect.systems.neural.examples import SourceBatch
+from reinflect.systems.neural.lanes import side_by_side
 
 _Result = TypeVar("_Result")
 
-_SYMBOLS_ON_A_CPU, _MOST_SYMBOLS_ON_A_GPU = 12_000, 400_000
+_SYMBOLS_ON_A_CPU, _MOST_SYMBOLS_ON_A_GPU = 8_000, 400_000
 _LOGITS_IN_A_BATCH = 100_000_000
 _BYTES_PER_SYMBOL_AND_WIDTH = 128  # the paper's transformer in float32 takes 12 GiB for 400,000 symbols
 _SHARE_OF_FREE_MEMORY = 0.25  # other jobs on the card may be about to predict too
@@ -46,23 +47,28 @@ class Batcher:
         rows: np.ndarray,
         backwards: bool,
         copies: int,
-    ) -> Iterator[_Result]:
+    ) -> list[_Result]:
         """`work` on `rows` in batches of like length, smaller if it holds several `copies` of each row."""
         lengths = queries.examples.source_lengths(queries.picks[rows])
-        widths = np.maximum(lengths, queries.examples.target_lengths(queries.picks[rows]))
-        order = np.argsort(-widths, kind="stable")
+        symbols = copies * np.maximum(lengths, queries.examples.target_lengths(queries.picks[rows]))
         direction = torch.full((1, 1), backwards, device=self.device)
-        while len(order):
-            row_symbols = int(widths[order[0]]) * copies
-            part = order[: max(1, self.symbols // row_symbols)]
-            try:
-                picks = torch.tensor(queries.picks[rows[part]], device=self.device)
-                source = queries.examples.source(picks, int(lengths[part].max()), direction)
-                result = work(Batch(rows[part], picks, source, direction))
-            except torch.OutOfMemoryError:
-                if len(part) == 1:
-                    raise
-                self.symbols = len(part) * row_symbols // 2
-                continue
-            yield result
-            order = order[len(part) :]
+
+        def cut(order: np.ndarray) -> Iterator[np.ndarray]:
+            while len(order):
+                part, order = np.split(order, [max(1, self.symbols // symbols[order[0]])])
+                yield part
+
+        def results(part: np.ndarray) -> list[_Result]:
+            if len(part) == 1 or len(part) * symbols[part[0]] <= self.symbols:
+                try:
+                    picks = torch.tensor(queries.picks[rows[part]], device=self.device)
+                    source = queries.examples.source(picks, int(lengths[part].max()), direction)
+                    return [work(Batch(rows[part], picks, source, direction))]
+                except torch.OutOfMemoryError:
+                    if len(part) == 1:
+                        raise
+                    self.symbols = int(len(part) * symbols[part[0]]) // 2
+            return [result for smaller in cut(part) for result in results(smaller)]
+
+        found = side_by_side(results, cut(np.argsort(-symbols, kind="stable")))
+        return [result for each in found for result in each]

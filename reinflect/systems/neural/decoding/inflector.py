@@ -1,7 +1,7 @@
 """A trained network at work: the best form, the ranked candidates, and the probability of a given form."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -26,6 +26,7 @@ _TEMPERATURES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.15, 1.3, 1.5)
 _COLD, _CLEAR_LEAD = 0.1, math.log(0.95)
 # No form can beat one that is more probable than not. The rest is room for rounding.
 _UNBEATABLE = math.log(0.56)
+_ROUNDING = 1e-4
 
 
 @dataclass
@@ -76,27 +77,35 @@ class Inflector:
             if self.settings.both_directions:
                 scores = (scores + self.forced(self.queries(rows.assign(form=forms)), True, self.fast)) / 2
             unsure = everything[scores < _UNBEATABLE]
-            better = self.ranked(rows.iloc[unsure], beam).drop_duplicates("row")["form"].tolist()
+            ranked = self.ranked(rows.iloc[unsure], beam, only_best=True)
+            better = ranked.drop_duplicates("row")["form"].tolist()
         for row, form in zip(unsure, better, strict=True):
             forms[row] = form
         return forms
 
-    def ranked(self, rows: pd.DataFrame, beam: int) -> pd.DataFrame:
-        """Columns row, form and log_probability: the beams of each direction, best first within a row."""
-        found: list[tuple[int, str, float]] = []
+    def ranked(self, rows: pd.DataFrame, beam: int, only_best: bool = False) -> pd.DataFrame:
+        """Columns row, form and log_probability: the beams of each direction, best first within a row.
+
+        With `only_best`, forms that cannot come first may be missing.
+        """
+        found: list[tuple[int, str, float, bool]] = []
         if len(rows):
-            queries = self.queries(rows.assign(form=""))
+            queries, everything = self.queries(rows.assign(form="")), np.arange(len(rows))
             for backwards in self._directions if beam > 1 else (False,):
-                found += self._search(
-                    queries, np.arange(len(rows)), backwards, torch.float32, beam, self.temperature
-                )
-        table = pd.DataFrame(found, columns=["row", "form", "log_probability"]).drop_duplicates(
-            ["row", "form"]
-        )
-        if len(rows) and self.settings.both_directions:
-            table["log_probability"] = self.score(
-                rows.iloc[table["row"]].assign(form=table["form"].to_numpy())
-            )
+                searched = self._search(queries, everything, backwards, torch.float32, beam, self.temperature)
+                found += [(*each, backwards) for each in searched]
+        table = pd.DataFrame(found, columns=["row", "form", "score", "backwards"]).astype({"score": float})
+        scores = table.groupby(["row", "form", "backwards"])["score"].max().unstack()
+        scores = scores.reindex(columns=pd.Index(self._directions))
+        if only_best:
+            scores = _contenders(scores)
+        table = scores.index.to_frame(index=False)
+        both = scores.to_numpy(float, copy=True)
+        for backwards, column in zip(self._directions, both.T, strict=True):
+            if (lacking := np.isnan(column)).any():
+                asked = rows.iloc[table["row"][lacking]].assign(form=table["form"][lacking].to_numpy())
+                column[lacking] = self.forced(self.queries(asked), backwards, torch.float32)
+        table["log_probability"] = both.mean(1)
         return table.sort_values(["row", "log_probability", "form"], ascending=[True, False, True])
 
     def score(self, rows: pd.DataFrame) -> np.ndarray:
@@ -141,10 +150,12 @@ class Inflector:
         beam: int,
         temperature: float,
     ) -> list[tuple[int, str, float]]:
+        network = self._network(backwards, dtype)
+
         def hypotheses(batch: Batch) -> list[tuple[int, str, float]]:
             lemma_lengths = queries.examples.lemmas.length[batch.picks[:, 0]]
             limits = 2 * lemma_lengths + self.growth + 2  # room for a doubled lemma and the longest affixes
-            units, scores = search(self._network(backwards, dtype), batch.source, limits, beam, temperature)
+            units, scores = search(network, batch.source, limits, beam, temperature)
             units = units.flatten(0, 1)
             forms = self.vocabulary.decode((units.flip(1) if backwards else units).tolist())
             found = zip(batch.rows.repeat(beam).tolist(), forms, scores.flatten().tolist(), strict=True)
@@ -164,13 +175,14 @@ class Inflector:
         backwards: bool,
         dtype: torch.dtype,
         temperature: float,
-    ) -> Iterator[tuple[np.ndarray, Any]]:
+    ) -> list[tuple[np.ndarray, Any]]:
         """For each batch: its rows, and the `summary` of their forms' units and the distributions there."""
+        network = self._network(backwards, dtype)
 
         def summarised(batch: Batch) -> tuple[np.ndarray, Any]:
             size = int(queries.examples.target_lengths(queries.picks[batch.rows]).max())
             units = queries.examples.target(batch.picks, size, batch.backwards).units
-            distributions = along(self._network(backwards, dtype), batch.source, units, temperature)
+            distributions = along(network, batch.source, units, temperature)
             return batch.rows, summary(units, distributions)
 
         return self.batcher.map(
@@ -188,3 +200,11 @@ class Inflector:
         if not self.settings.both_directions:
             return self.weights
         return {name: weight.chunk(2)[backwards] for name, weight in self.weights.items()}
+
+
+def _contenders(scores: pd.DataFrame) -> pd.DataFrame:
+    """The forms that may be their row's best. One that a beam lacks has at most what that beam left."""
+    left = 1 - np.exp(scores).groupby("row").transform("sum")
+    at_most = scores.fillna(np.log(left.clip(lower=0) + _ROUNDING)).mean(axis=1)
+    best_known = scores.mean(axis=1, skipna=False).groupby("row").transform("max")
+    return scores[~(at_most < best_known)]

@@ -11,6 +11,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from reinflect.systems.neural.lanes import generator
+
 MASKED = -1e4  # as good as minus infinity to a softmax, and never makes NaN
 
 
@@ -70,18 +72,18 @@ class Embeddings(nn.Module):
         counts = (torch.cat(bags, -1) > 0).to(table.dtype)
         firsts = [sum(each.shape[1] for each in tables[:index]) for index in range(len(tables))]
         rows = torch.cat([bag + first for bag, first in zip(bags, firsts, strict=True)], -1)
-        if self.training:
-            # As a matrix product, the gradient is several times faster, and is summed in float32.
+        if self.training and table.is_cuda:
+            # As a matrix product, a GPU's gradient is several times faster, and is summed in float32.
             hot = table.new_zeros(*rows.shape[:2], size).scatter_add_(-1, rows, counts)
             summed = hot.view(members, -1, size) @ table
         else:
             own = rows.view(members, -1) + size * torch.arange(members, device=rows.device)[:, None]
             summed = F.embedding_bag(
                 own.view(-1, rows.shape[-1]),
-                table.flatten(0, 1),
+                table.flatten(0, 1).float(),
                 mode="sum",
-                per_sample_weights=counts.flatten(0, 1),
-            )
+                per_sample_weights=counts.flatten(0, 1).float(),
+            ).to(table.dtype)
         return summed.view(*rows.shape[:2], width)
 
 
@@ -98,7 +100,7 @@ def dropout(x: Tensor, rate: float) -> Tensor:
     if x.is_cuda or torch.compiler.is_compiling():
         return F.dropout(x, rate)
     masks = _dropout_masks(2 << max(x.numel().bit_length(), 20), rate, x.dtype)
-    start = int(torch.randint(len(masks) - x.numel(), ()))
+    start = int(torch.randint(len(masks) - x.numel(), (), generator=generator.get()))
     return x * masks[start : start + x.numel()].view(x.shape)
 
 

@@ -1,7 +1,8 @@
 """What the one training loop and the one decoder ask of a network."""
 
+import copy
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 import torch
 import torch.nn.functional as F
@@ -65,11 +66,35 @@ def build_network(settings: NeuralSettings, vocabulary: Vocabulary, members: int
         return class_of(settings.network)(settings, vocabulary, members)
 
 
-@torch.no_grad()
-def inherit(network: Network, parent: Weights) -> None:
-    """Start from a parent's weights. Those of symbols that it lacked stay as they were drawn."""
-    for name, weight in network.named_parameters():
-        weight[tuple(slice(size) for size in parent[name].shape)] = parent[name]
+def member_of(network: Network, number: int) -> Network:
+    """A copy of one member of an ensemble."""
+    member = copy.deepcopy(network)
+    for weight in member.parameters():
+        weight.data = weight.data[number : number + 1].clone()
+    return member
+
+
+class Start(Protocol):
+    """Where a training's first weights come from, if not from chance."""
+
+    @property
+    def symbols(self) -> Vocabulary | None:
+        """Those that must keep their numbers."""
+
+    def initialise(self, network: Network, vocabulary: Vocabulary) -> None: ...
+
+
+@dataclass(frozen=True)
+class Parent:
+    """A model to fine-tune. The weights of symbols that it lacked stay as they were drawn."""
+
+    symbols: Vocabulary
+    weights: Weights
+
+    @torch.no_grad()
+    def initialise(self, network: Network, vocabulary: Vocabulary) -> None:
+        for name, weight in network.named_parameters():
+            weight[tuple(slice(size) for size in self.weights[name].shape)] = self.weights[name]
 
 
 def shifted(units: Tensor) -> Tensor:

@@ -3,6 +3,8 @@
 import json
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -28,7 +30,6 @@ CHECKPOINT_FORMAT = 1
 
 _DEV_ROWS_TO_WATCH = 1000  # where dev only informs the progress bar and the temperature
 _SECONDS_BETWEEN_LOSSES = 1.0
-_ONLY_SPEED = ("checkpoint_seconds", "graphs", "compile")
 
 
 @dataclass
@@ -56,7 +57,8 @@ def fit(
     state = trainer.state() | {f"kept/{name}": weight for name, weight in kept.items()}
     progress = Progress()
     if checkpoint is not None and checkpoint.exists():
-        progress = _restore(checkpoint, state, settings)
+        progress = _restore(checkpoint, state)
+        log.info("resuming from step %d of %d", progress.step, settings.steps)
         trainer.optimizer.refresh()
 
     interval = math.ceil(settings.steps / settings.evaluations)
@@ -104,35 +106,36 @@ def _evaluate(
             kept[name].copy_(weight)
 
 
-def _deciding(settings: NeuralSettings) -> dict[str, Any]:
-    """The settings on which the meaning of a checkpoint depends."""
-    return {name: value for name, value in values_of(settings).items() if name not in _ONLY_SPEED}
-
-
 def _save(path: Path, state: Weights, settings: NeuralSettings, progress: Progress) -> None:
     metadata = {
         "format_version": str(CHECKPOINT_FORMAT),
-        "settings": json.dumps(_deciding(settings)),
+        "settings": json.dumps(values_of(settings)),
         "course": json.dumps(asdict(progress)),
     }
     with atomic_file(path) as scratch:
         scratch.write_bytes(safetensors.torch.save(state, metadata))
 
 
-def _restore(path: Path, state: Weights, settings: NeuralSettings) -> Progress:
+def settings_in(checkpoint: Path) -> NeuralSettings:
+    """Those with which a training began, whatever this release or this device would choose."""
+    with _opened(checkpoint) as stored:
+        values = json.loads(stored.metadata()["settings"])
+        return make_settings(usable(values["network"], values))
+
+
+def _restore(checkpoint: Path, state: Weights) -> Progress:
+    with _opened(checkpoint) as stored:
+        for name, tensor in state.items():
+            tensor.copy_(stored.get_tensor(name))
+        return Progress(**json.loads(stored.metadata()["course"]))
+
+
+@contextmanager
+def _opened(checkpoint: Path) -> Iterator[Any]:
     try:
-        with safetensors.safe_open(path, "pt") as stored:
-            metadata = stored.metadata()
-            if int(metadata["format_version"]) > CHECKPOINT_FORMAT:
-                raise ReinflectError("was written by a later release; upgrade reinflect", path)
-            then = make_settings(usable(settings.network, json.loads(metadata["settings"])))
-            if _deciding(then) != _deciding(settings):
-                log.warning("the checkpoint was sized for another kind of device, so training starts again")
-                return Progress()
-            for name, tensor in state.items():
-                tensor.copy_(stored.get_tensor(name))
-            progress = Progress(**json.loads(metadata["course"]))
+        with safetensors.safe_open(checkpoint, "pt") as stored:
+            if int(stored.metadata()["format_version"]) > CHECKPOINT_FORMAT:
+                raise ReinflectError("was written by a later release; upgrade reinflect", checkpoint)
+            yield stored
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError):
-        raise ReinflectError("is damaged. Delete it, and this job starts again", path) from None
-    log.info("resuming from step %d of %d", progress.step, settings.steps)
-    return progress
+        raise ReinflectError("is damaged. Delete it, and this job starts again", checkpoint) from None

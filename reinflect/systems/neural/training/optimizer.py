@@ -3,12 +3,15 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
+from operator import call
 
 import torch
 from torch import Tensor
 from torch.optim.adamw import adamw
 
-from reinflect.systems.neural.networks.network import Network
+from reinflect.systems.neural.lanes import side_by_side
+from reinflect.systems.neural.networks.network import Network, member_of
 from reinflect.systems.neural.settings import NeuralSettings
 
 _MUON_MOMENTUM = 0.95
@@ -32,15 +35,25 @@ def learning_rate(settings: NeuralSettings, step: int) -> float:
 class Optimizer:
     """Fused AdamW, Muon for hidden matrices if the settings say so, and a running average of the weights."""
 
-    def __init__(self, network: Network, dtype: torch.dtype):
-        """Takes the network's float32 weights as the master copy, and leaves the network in `dtype`."""
+    def __init__(self, network: Network, dtype: torch.dtype, apart: bool):
+        """Takes the network's float32 weights as the master copy, and computes with `networks` in `dtype`.
+
+        Those are the network itself or, `apart`, each of its members.
+        """
         self.settings = settings = network.settings
         self.weights = {name: weight.detach().clone() for name, weight in network.named_parameters()}
         hidden = set(network.hidden_matrices()) if settings.optimizer == "muon" else set()
         by_muon = {name for name, weight in network.named_parameters() if weight in hidden}
-        self.working = list(network.to(dtype).parameters())
-        self.rate = torch.zeros((), device=self.working[0].device)
+        self.dtype = dtype
+        network.to(dtype)
+        self.networks = [member_of(network, each) for each in range(settings.members)] if apart else [network]
+        self._working = [list(each.parameters()) for each in self.networks]
+        self.rate = torch.zeros((), device=self._working[0][0].device)
         self.gradients = {name: torch.zeros_like(weight) for name, weight in self.weights.items()}
+        self._weights_of, self._gradients_of = (
+            list(zip(*(each.chunk(len(self.networks)) for each in group.values()), strict=True))
+            for group in (self.weights, self.gradients)
+        )
         self._by_shape: dict[torch.Size, list[str]] = defaultdict(list)
         self._adam: list[str] = []
         for name, weight in self.weights.items():
@@ -61,28 +74,29 @@ class Optimizer:
 
     @torch.no_grad()
     def refresh(self) -> None:
-        torch._foreach_copy_(self.working, list(self.weights.values()))  # type: ignore[arg-type]
+        for working, weights in zip(self._working, self._weights_of, strict=True):
+            torch._foreach_copy_(working, weights)  # type: ignore[arg-type]
 
-    def step(self, losses: Iterable[Tensor]) -> None:
-        """One update by the sum of `losses`. Each is differentiated and freed before the next is made."""
-        gradients = list(self.gradients.values())
+    def differentiate(self, lane: int, losses: Iterable[Tensor]) -> None:
+        """Take one of `networks`' gradient of the sum of `losses`. Each is freed before the next is made."""
         for index, loss in enumerate(losses):
-            found = torch.autograd.grad(loss, self.working, materialize_grads=True)
+            found = torch.autograd.grad(loss, self._working[lane], materialize_grads=True)
             if index:
-                torch._foreach_add_(gradients, found)
+                torch._foreach_add_(self._gradients_of[lane], found)
             else:
-                torch._foreach_copy_(gradients, found)
-        with torch.no_grad():
-            if self.settings.clip_norm:
-                limit = self.settings.clip_norm * math.sqrt(self.settings.members)
-                norm = torch.stack(torch._foreach_norm(gradients)).norm()
-                torch._foreach_mul_(gradients, (limit / (norm + 1e-6)).clamp(max=1))
-            self._adam_step()
-            for names in self._by_shape.values():
-                self._muon_step(names)
-            if self.average is not self.weights:
-                weights = list(self.weights.values())
-                torch._foreach_lerp_(list(self.average.values()), weights, 1 - self.settings.weight_average)
+                torch._foreach_copy_(self._gradients_of[lane], found)
+
+    def update(self) -> None:
+        if self.settings.clip_norm:
+            gradients = list(self.gradients.values())
+            limit = self.settings.clip_norm * math.sqrt(self.settings.members)
+            norm = torch.stack(torch._foreach_norm(gradients)).norm()
+            torch._foreach_mul_(gradients, (limit / (norm + 1e-6)).clamp(max=1))
+        muon_steps = [partial(self._muon_step, names) for names in self._by_shape.values()]
+        side_by_side(call, [*muon_steps, self._adam_step])
+        if self.average is not self.weights:
+            weights = list(self.weights.values())
+            torch._foreach_lerp_(list(self.average.values()), weights, 1 - self.settings.weight_average)
         self.refresh()
 
     def _adam_step(self) -> None:
@@ -114,17 +128,17 @@ class Optimizer:
         if weights[0].ndim == 2:
             weights, gradients = ([each.T[None] for each in group] for group in (weights, gradients))
         members, inputs, outputs = weights[0].shape
-        update = _orthogonalised(torch.cat(gradients), self.working[0].dtype).float()
+        update = _orthogonalised(torch.cat(gradients), self.dtype, self.settings.muon_iterations).float()
         update *= self.rate * math.sqrt(max(1, outputs / inputs))
         torch._foreach_mul_(weights, 1 - self.rate * self.settings.weight_decay)
         torch._foreach_sub_(weights, update.split(members))
 
 
-def _orthogonalised(matrices: Tensor, dtype: torch.dtype) -> Tensor:
+def _orthogonalised(matrices: Tensor, dtype: torch.dtype, iterations: int) -> Tensor:
     tall = matrices.shape[1] > matrices.shape[2]
     x = (matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)).to(dtype)
     a, b, c = _NEWTON_SCHULZ
-    for _ in range(5):
+    for _ in range(iterations):
         gram = x.mT @ x if tall else x @ x.mT
         factor = torch.baddbmm(gram, gram, gram, beta=b, alpha=c)
         x = torch.baddbmm(x, x, factor, beta=a) if tall else torch.baddbmm(x, factor, x, beta=a)

@@ -7,13 +7,14 @@ from torch import Tensor
 
 from reinflect.progress import log
 from reinflect.systems.neural.examples import make_examples
-from reinflect.systems.neural.known_forms import index_known_forms
+from reinflect.systems.neural.known_forms import NONE, index_known_forms
+from reinflect.systems.neural.lanes import drawing_from, side_by_side
 from reinflect.systems.neural.levels import COMPILATION, GRAPHS, Level, dtype_of
-from reinflect.systems.neural.networks.network import Weights, build_network, inherit
+from reinflect.systems.neural.networks.network import Start, build_network
 from reinflect.systems.neural.settings import NeuralSettings
 from reinflect.systems.neural.training.graphs import Graphs
 from reinflect.systems.neural.training.hallucinating import make_hallucinator
-from reinflect.systems.neural.training.made_up import with_made_up_rows
+from reinflect.systems.neural.training.made_up import made_up_rows, with_spliced_rows
 from reinflect.systems.neural.training.optimizer import Optimizer, learning_rate
 from reinflect.systems.neural.training.sampling import (
     ROUND_STEPS,
@@ -34,29 +35,33 @@ class Trainer:
         device: torch.device,
         level: Level,
         seed: int,
-        parent: tuple[Vocabulary, Weights] | None = None,
+        start: Start | None = None,
     ):
         self.settings, self.device, self.seed = settings, device, seed
-        rows = with_made_up_rows(real_rows, settings, seed)
-        self.known = known = index_known_forms(real_rows, settings) if settings.known_forms else None
-        self.vocabulary = vocabulary = build_vocabulary(rows, settings, parent[0] if parent else None)
-        self.network = build_network(settings, vocabulary, settings.members, seed)
-        if parent is not None:
-            inherit(self.network, parent[1])
-        self.optimizer = Optimizer(self.network.to(device).train(), dtype_of(level))
+        paradigms = with_spliced_rows(real_rows, settings, seed)
+        rows = pd.concat([paradigms, made_up_rows(real_rows, settings, seed)], ignore_index=True)
+        self.vocabulary = vocabulary = build_vocabulary(rows, settings, start.symbols if start else None)
+        network = build_network(settings, vocabulary, settings.members, seed)
+        if start is not None:
+            start.initialise(network, vocabulary)
+        # A GPU takes all members in one product. On a CPU each has a lane, whether or not it has a core.
+        apart = settings.members > 1 and not next(network.to(device).parameters()).is_cuda
+        self.optimizer = Optimizer(network.train(), dtype_of(level), apart)
+        self.lane_count = len(self.optimizer.networks)
+        self._generators = [torch.Generator() if apart else None for _ in range(self.lane_count)]
         if COMPILATION in level:
             torch.compiler.reset()  # or earlier jobs of this process would use up the allowed recompilations
-            self.network.compile_layers()
+            for each in self.optimizer.networks:
+                each.compile_layers()
 
         aligned = bool(settings.hallucination_share) or settings.reads_alignment
         self.examples = make_examples(rows, vocabulary, settings, device, aligned)
         self.hallucinator = None
         if settings.hallucination_share:
             self.hallucinator = make_hallucinator(rows, self.examples, vocabulary, settings)
-        candidates = known.choose(rows, settings.known_forms + 1) if known else np.empty((len(rows), 0), int)
         self.sampler = Sampler(
             self.examples,
-            candidates,
+            _known_forms(rows, paradigms, settings),
             vocabulary.encode_languages(rows),
             settings,
             seed,
@@ -76,7 +81,8 @@ class Trainer:
             settings.members, batch, 1 + settings.known_forms, dtype=torch.long, device=device
         )
         self._forcing = torch.ones((), device=device)
-        self._loss = torch.zeros(2, device=device)  # its sum, and the number of steps summed
+        self._loss = torch.zeros(self.lane_count, device=device)
+        self._steps_in_loss = 0
         self._graphs = Graphs(device) if GRAPHS in level else None
         self._rows_at_once = batch
 
@@ -94,7 +100,10 @@ class Trainer:
             self._planned, self._shapes = torch.from_numpy(plan.picks), plan.shapes
             if self.device.type == "cuda":
                 self._planned = self._planned.pin_memory().to(self.device, non_blocking=True)
-            torch.manual_seed(int(np.random.SeedSequence([self.seed, round_]).generate_state(1)[0]))
+            seeds = np.random.SeedSequence([self.seed, round_]).generate_state(self.lane_count).tolist()
+            for source, seed in zip(self._generators, seeds, strict=True):
+                (source or torch).manual_seed(seed)
+        self._steps_in_loss += 1
         self._picks.copy_(self._planned[index])
         self.optimizer.rate.fill_(learning_rate(self.settings, number))
         self._forcing.fill_(self.settings.forcing(number, self._steps_in_epoch))
@@ -107,9 +116,10 @@ class Trainer:
 
     def take_loss(self) -> float:
         """The mean loss of a unit since the last call. This does wait on the device."""
-        total, steps = self._loss.tolist()
+        mean = float(self._loss.sum()) / max(self._steps_in_loss, 1)
         self._loss.zero_()
-        return total / max(steps, 1)
+        self._steps_in_loss = 0
+        return mean
 
     def _fits(self, shape: Shape) -> bool:
         """Take the step, unless the memory is too short for it."""
@@ -125,16 +135,21 @@ class Trainer:
         return True
 
     def _step(self, shape: Shape) -> None:
-        self.optimizer.step(self._part_loss(part) for part in shape)
-        self._loss[1].add_(1)
+        def differentiate(lane: int) -> None:
+            with drawing_from(self._generators[lane]):
+                self.optimizer.differentiate(lane, (self._part_loss(part, lane) for part in shape))
 
-    def _part_loss(self, part: Part) -> Tensor:
-        picks = self._picks[:, part.start : part.stop].flatten(0, 1)
-        backwards = self._backwards[:, None].expand(-1, part.stop - part.start).reshape(-1, 1)
+        side_by_side(differentiate, range(self.lane_count))
+        self.optimizer.update()
+
+    def _part_loss(self, part: Part, lane: int) -> Tensor:
+        picks = self._picks.chunk(self.lane_count)[lane][:, part.start : part.stop].flatten(0, 1)
+        backwards = self._backwards.chunk(self.lane_count)[lane]
+        backwards = backwards[:, None].expand(-1, part.stop - part.start).reshape(-1, 1)
         swaps = self.hallucinator.swaps(picks[:, :1], part.source) if self.hallucinator else None
         source = self.examples.source(picks, part.source, backwards, swaps)
         target = self.examples.target(picks, part.target, backwards, swaps)
-        log_probabilities, own_loss = self.network.teach(source, target, self._forcing)
+        log_probabilities, own_loss = self.optimizer.networks[lane].teach(source, target, self._forcing)
         right = log_probabilities.gather(-1, target.units[..., None])[..., 0]
         spread = (log_probabilities * self._smoothing[source.language, None]).sum(-1)
         counts = target.units != PAD
@@ -143,8 +158,17 @@ class Trainer:
             rank = (by_row.detach() / counts.sum(1)).argsort().argsort() / len(by_row)
             self.difficulty.scatter_(0, picks[:, 0], self.difficulty[picks[:, 0]].lerp(rank, 0.5))
         loss = (by_row.sum() + own_loss) / self._units_in_batch
-        self._loss[0].add_(loss.detach() / self.settings.members)
+        self._loss[lane].add_(loss.detach() / self.settings.members)
         return loss
+
+
+def _known_forms(rows: pd.DataFrame, paradigms: pd.DataFrame, settings: NeuralSettings) -> np.ndarray:
+    """[rows, candidates] to show beside each row, from among `paradigms`, with which `rows` begin."""
+    if not settings.known_forms:
+        return np.empty((len(rows), 0), int)
+    distinct = paradigms.drop_duplicates() if settings.splicing_share else paradigms
+    chosen = index_known_forms(distinct, settings).choose(rows, settings.known_forms + 1)
+    return np.where(chosen == NONE, NONE, distinct.index.to_numpy()[chosen])
 
 
 def _smoothing_targets(rows: pd.DataFrame, vocabulary: Vocabulary, settings: NeuralSettings) -> Tensor:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import pandas as pd
 import torch
@@ -30,6 +30,8 @@ class ExemplarSettings(StackSettings):
     heads: Annotated[int, Range(1, 64), SHAPE] = 1  # sizing chooses a number that divides the width
     known_forms: Annotated[int, Range(0, 8)] = 0
     known_form_dropout: Share = 0.0
+    prior: bool = False
+    effort: Literal["quick", "normal", "thorough"] = "normal"
 
     lean = True
     match_bias = True

@@ -1,6 +1,7 @@
-"""`exemplar`'s settings, from the training data, dev and the device. Never from a language's name.
+"""`exemplar`'s settings, from the training data, dev, the effort and the device. Never from a name.
 
-The figures were chosen on dev sets. The work is counted, not clocked, so a seed always gives one model.
+eval/trials.py repeats the trials on dev behind these figures. The work is counted, not clocked, so a seed
+always gives one model.
 """
 
 import math
@@ -10,16 +11,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reinflect.systems.recipes import at_size
+
+EFFORTS = {"quick": 0.3, "normal": 1.0, "thorough": 4.0}  # multiples of the work
+# By the number of training rows. The work of a direction is in millions of symbols read, at width 96.
+BY_ROWS = {
+    "work": {100: 0.42, 1000: 1.5, 6000: 2.3, 40_000: 14.0},
+    "enough_steps": {100: 500, 1000: 1600, 6000: 3500, 40_000: 15_000},  # then more networks help more
+    "batch_size": {1000: 32, 10_000: 64},
+    "dropout": {100: 0.15, 1000: 0.12, 10_000: 0.05},
+}
+_SYMBOLS_FOR_AN_UPDATE = 400  # cost as much as the optimiser's step
+_GPU_WORK, _GPU_BATCH = 8, 3  # multiples
+_MOST_NETWORKS = 4  # in each direction
 _LARGE = 10_000  # rows
 _LONG_PAIR = 60  # characters of a mean lemma and form; real languages stay well below
-_PRIOR_ROWS = 30  # a dev set this small counts as much as the guess from train
-_MOST_NETWORKS = 4  # in each direction
-
-# Seconds of one core: what a training may take by its rows, and what a step costs.
-_CPU_BUDGET = ((6_000, 10_000, 40_000), (170, 330, 900))
-_STEP_OVERHEAD, _PER_SYMBOL = 0.010, 7.7e-6  # the second at width 64
-_PADDING = 1.2
-_FEWEST_STEPS = 200
+_GUESS_COUNTS_AS = 30  # dev rows
+_FEW_LEMMAS = 200  # with more, there is less need to invent any
 
 
 def exemplar_values(
@@ -28,45 +36,36 @@ def exemplar_values(
     """`asked`, and a choice for all that it leaves open. Later choices follow earlier ones."""
     values = dict(asked)
     choose = values.setdefault
-    large = len(train) >= _LARGE
-    paradigm_size = train.groupby(["language", "lemma"])["form"].transform("size").to_numpy()
-    lemmas = float((1 / paradigm_size).sum())
-    alone = float(np.mean(paradigm_size == 1))  # these rows teach what an unseen lemma is like
-    unseen = ((~dev["lemma"].isin(train["lemma"].unique())).sum() + _PRIOR_ROWS * alone) / (
-        len(dev) + _PRIOR_ROWS
-    )
-
-    width = choose("width", 128 if on_gpu else 96 if large else 64)
+    usual = at_size(BY_ROWS, len(train))
+    width = choose("width", 96 if on_gpu or len(train) >= _LARGE else 64)
     choose("heads", next(heads for heads in range(max(1, width // 32), 0, -1) if width % heads == 0))
     choose("feed_forward", 3 * width)
-    lemma_length, form_length = (train[name].str.len().mean() + 1 for name in ("lemma", "form"))
-    excess = max(1, (lemma_length + form_length) / _LONG_PAIR)  # attention costs its square
-    batch = choose("batch_size", max(4, round(((256 if on_gpu else 96) if large else 64) / excess**2)))
-    known = choose("known_forms", max(1, round((3 if large else 2) / excess)))
-    # Show no known form about as often as dev has none, and invent stems where lemmas are few and new.
-    missing = (unseen - alone) / max(1 - alone, 0.01)
-    dropped = choose("known_form_dropout", round(min(0.9, max(missing, min(0.25, 0.05 + unseen))), 2))
-    choose("hallucination_share", round(min(0.6, 0.15 + 2 * unseen) * min(1, math.sqrt(1500 / lemmas)), 2))
+    choose("dropout", usual["dropout"])
 
-    # Past these steps a network only learns its rows by heart, and more networks help more.
-    enough = 42 * math.sqrt(len(train)) + 300
-    if on_gpu:
-        steps = choose("steps", round(min(1.5 * enough, 6000)))
-        choose("ensemble", 1 if large else _MOST_NETWORKS - 1)
-    else:
-        shown = np.minimum(paradigm_size - 1, known).mean() * 0.9 * (1 - dropped)
-        tags = train["tags"].str.count("[;(,+]").mean() + 2
-        symbols = tags + lemma_length + (1 + shown) * form_length
-        both_ways = 2 * batch * symbols * excess * _PADDING * _PER_SYMBOL * (width / 64) ** 1.33
-        budget = float(np.interp(len(train), *_CPU_BUDGET))
-        room = (budget / enough - _STEP_OVERHEAD) / both_ways
-        networks = int(np.clip(round(room), 1, _MOST_NETWORKS))
-        choose("ensemble", 1 if "steps" in values else networks)  # who asks for few steps wants speed
-        affordable = budget / (_STEP_OVERHEAD + networks * both_ways)
-        steps = choose("steps", round(max(_FEWEST_STEPS, min(affordable, (2 if large else 1) * enough))))
-    epochs = steps * batch / len(train)
-    most = 0.3 if width >= 128 else 0.22
-    choose("dropout", round(float(np.interp(epochs, (10, 30, 70), (0.05, 0.12, most))), 2))
-    choose("warmup_steps", min(50, steps // 10))
+    # Show no known form about as often as dev has none, and invent stems where lemmas are few and new.
+    paradigm_size = train.groupby(["language", "lemma"])["form"].transform("size").to_numpy()
+    lemmas, alone = float((1 / paradigm_size).sum()), float(np.mean(paradigm_size == 1))
+    unseen_in_dev = int((~dev["lemma"].isin(train["lemma"].unique())).sum())
+    unseen = (unseen_in_dev + _GUESS_COUNTS_AS * alone) / (len(dev) + _GUESS_COUNTS_AS)
+    pair = (train["lemma"].str.len() + train["form"].str.len()).mean()
+    excess = max(1, pair / _LONG_PAIR)  # attention costs its square
+    known = choose("known_forms", 1 if excess > 1 else 2)
+    missing = (unseen - alone) / max(1 - alone, 0.01)
+    dropped = choose("known_form_dropout", round(min(0.9, max(0.1, missing)), 2))
+    invented = min(1, 0.3 + 2 * unseen) * min(1, math.sqrt(_FEW_LEMMAS / lemmas))
+    choose("splicing_share", round(0.9 * invented, 2))
+    choose("hallucination_share", round(0.15 * min(1, 2 * invented), 2))
+
+    batch = usual["batch_size"] * (_GPU_BATCH if on_gpu else 1)
+    batch = choose("batch_size", max(4, round(batch / excess**2)))
+    shown = np.minimum(paradigm_size - 1, known).mean() * (1 - dropped)
+    features = train["tags"].str.count("[;(,+]").mean() + 1
+    symbols = features + (pair / 2 + 2) * (2 + shown)
+    cost = (batch * symbols * excess + _SYMBOLS_FOR_AN_UPDATE) * (width / 96) ** 1.7
+    work = 1e6 * usual["work"] * EFFORTS[values.get("effort", "normal")] * (_GPU_WORK if on_gpu else 1)
+    networks = int(np.clip(round(work / cost / usual["enough_steps"]), 1, _MOST_NETWORKS))
+    networks = choose("ensemble", 1 if "steps" in values else networks)  # who asks for few steps wants speed
+    steps = choose("steps", math.ceil(min(work / cost / networks, 1.5 * usual["enough_steps"])))
+    choose("warmup_steps", min(20, steps // 10))
     choose("weight_average", round(max(0, 1 - 12 / steps), 4))
     return values

@@ -1,0 +1,1 @@
+"""The pre-trained network that `exemplar` starts from. CARD.md describes it."""
