@@ -250,8 +250,9 @@ class Model:
         spelling = self.stored.spelling
         rows = system_rows(given.assign(language=language, family=self.languages[language]))
         words = {name: spelling.normalised(rows[name].tolist()) for name in ("lemma", "form")}
-        tags = matching_bundles(rows["tags"].unique(), self.stored.bundles[language])
-        return spelling.rows_inside(rows.assign(**words, tags=rows["tags"].map(tags).fillna(rows["tags"])))
+        asked = rows["tags"].unique()
+        tags = {each: each for each in asked} | matching_bundles(asked, self.stored.bundles[language])
+        return spelling.rows_inside(rows.assign(**words, tags=rows["tags"].map(tags)))
 
     @cached_property
     def _system(self) -> BuiltIn:

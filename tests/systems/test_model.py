@@ -99,7 +99,7 @@ def test_a_decomposed_lemma_is_inflected_like_the_composed_one():
         ("model.json", lambda content: content[:50], "damaged"),
         (
             "model.json",
-            lambda content: json.dumps(json.loads(content) | {"format_version": 3}).encode(),
+            lambda content: json.dumps(json.loads(content) | {"format_version": 99}).encode(),
             "upgrade",
         ),
         ("model.json", lambda content: content.replace(b'"width": 32', b'"width": 64'), "do not fit"),

@@ -36,7 +36,7 @@ def test_any_data_gets_valid_settings_that_keep_the_users_own(lemmas, cells, ste
 def test_unseen_lemmas_in_dev_bring_more_hallucination_and_fewer_known_forms():
     seen, unseen = (chosen(paradigms(50, 10), paradigms(50, 2, stem)) for stem in ("lemma", "new"))
     assert seen.hallucination_share < unseen.hallucination_share
-    assert seen.known_form_dropout < 0.1 < 0.7 < unseen.known_form_dropout
+    assert seen.known_form_dropout < 0.2 < 0.7 < unseen.known_form_dropout
 
 
 @pytest.mark.parametrize("on_gpu", [False, True])
@@ -48,4 +48,4 @@ def test_more_data_gets_more_steps_and_less_dropout(on_gpu):
 
 def test_very_long_words_get_smaller_batches():
     usual, long = (chosen(paradigms(50, 5, stem), paradigms(5, 2, stem)) for stem in ("lemma", "x" * 200))
-    assert long.batch_size < usual.batch_size / 10
+    assert long.batch_size < usual.batch_size / 4

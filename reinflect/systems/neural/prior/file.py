@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -11,7 +12,13 @@ import safetensors.numpy
 from reinflect.systems.neural.prior.recognition import Checksums
 
 PATH = Path(__file__).with_name("prior.safetensors")
-SHAPE = {"width": 96, "heads": 3, "feed_forward": 384, "encoder_layers": 3, "decoder_layers": 2}
+SHAPE: dict[str, Any] = {
+    "width": 96,
+    "heads": 3,
+    "feed_forward": 384,
+    "encoder_layers": 3,
+    "decoder_layers": 2,
+}
 # A letter's vector in these is its own plus those of its parts. The last holds letters on its last axis.
 LETTER_TABLES = ("embed.tables.unit", "embed.tables.neighbour", "output.weight")
 

@@ -12,9 +12,9 @@ from reinflect.systems.neural.vocabulary import FIRST_UNIT
 
 def parts_of(letter: str) -> list[str]:
     """Its romanisation, its marks and its case: Ά has `first a`, an acute accent and `capital`."""
-    base, *marks = unicodedata.normalize("NFD", letter.lower()) or " "
-    roman = anyascii(base).lower()
-    parts = [f"mark {mark}" for mark in marks]
+    decomposed = unicodedata.normalize("NFD", letter.lower())
+    roman = anyascii(decomposed[:1]).lower()
+    parts = [f"mark {mark}" for mark in decomposed[1:]]
     if roman:
         parts.append(f"first {roman[0]}")
     if roman[1:]:

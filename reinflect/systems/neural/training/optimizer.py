@@ -2,9 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
-from operator import call
 
 import torch
 from torch import Tensor
@@ -92,8 +91,10 @@ class Optimizer:
             limit = self.settings.clip_norm * math.sqrt(self.settings.members)
             norm = torch.stack(torch._foreach_norm(gradients)).norm()
             torch._foreach_mul_(gradients, (limit / (norm + 1e-6)).clamp(max=1))
-        muon_steps = [partial(self._muon_step, names) for names in self._by_shape.values()]
-        side_by_side(call, [*muon_steps, self._adam_step])
+        muon_steps: list[Callable[[], None]] = [
+            partial(self._muon_step, names) for names in self._by_shape.values()
+        ]
+        side_by_side(lambda step: step(), [*muon_steps, self._adam_step])
         if self.average is not self.weights:
             weights = list(self.weights.values())
             torch._foreach_lerp_(list(self.average.values()), weights, 1 - self.settings.weight_average)

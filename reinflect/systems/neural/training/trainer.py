@@ -45,7 +45,7 @@ class Trainer:
         if start is not None:
             start.initialise(network, vocabulary)
         # A GPU takes all members in one product. On a CPU each has a lane, whether or not it has a core.
-        apart = settings.members > 1 and not next(network.to(device).parameters()).is_cuda
+        apart = not next(network.to(device).parameters()).is_cuda and settings.members > 1
         self.optimizer = Optimizer(network.train(), dtype_of(level), apart)
         self.lane_count = len(self.optimizer.networks)
         self._generators = [torch.Generator() if apart else None for _ in range(self.lane_count)]
