@@ -7,13 +7,18 @@ from pathlib import Path
 
 from reinflect.corpus.left_out import LeftOut
 from reinflect.errors import ReinflectError
-from reinflect.files import PathLike, read_versioned_json
+from reinflect.files import PathLike, name_as_text, read_versioned_json
 
 Paths = PathLike | Sequence[PathLike]
 
 
 def as_paths(paths: Paths) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+def corpus_name(path: PathLike) -> str:
+    """The file's name up to its first dot."""
+    return name_as_text(Path(path).name.partition(".")[0] or Path(path).name)
 
 
 def files_left_out(given: Paths, used: Iterable[Path], why: str) -> list[LeftOut]:

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -29,12 +30,12 @@ CLASSES = tuple(MEANINGS)
 
 
 class Mistake(NamedTuple):
+    training: Attested | None
     lemma: str
     gold: str
     prediction: str
     gold_is_placeholder: bool
     agreeing: int  # how many unlike systems agree on this form, if they are a consensus
-    training: Attested | None
     # Codes and rows in train, or -1. The rows have the prediction's pattern.
     lemma_code: int
     bundle_code: int
@@ -296,18 +297,9 @@ def classify(errors: pd.DataFrame, training: Attested | None, rule: Rule) -> pd.
     is_placeholder = np.zeros(len(errors), dtype=bool)
     is_placeholder[words.placeholders(words.column(errors, "lemma"), words.column(errors, "gold"))] = True
     tests = list(enumerate(kind.evidence for kind in KINDS))
+    columns = [column.tolist() for column in (is_placeholder, errors["agreeing"], *in_train)]
     kinds, evidences = [], []
-    for fields in zip(
-        lemmas,
-        golds,
-        forms,
-        is_placeholder.tolist(),
-        errors["agreeing"].tolist(),
-        [training] * len(errors),
-        *(column.tolist() for column in in_train),
-        strict=True,
-    ):
-        mistake = Mistake(*fields)
+    for mistake in map(Mistake, repeat(training), lemmas, golds, forms, *columns):
         for position, test in tests:
             if evidence := test(mistake):
                 kinds.append(position)

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import pandas as pd
 
-from reinflect.adpositions.folders import Paths, as_paths, files_left_out, is_incidental
+from reinflect.adpositions.folders import Paths, as_paths, corpus_name, files_left_out, is_incidental
 from reinflect.adpositions.markers import baselines
 from reinflect.adpositions.markers.equivalents import Translator
 from reinflect.adpositions.markers.postprocessing import (
@@ -23,7 +23,7 @@ from reinflect.adpositions.markers.ruimte import Markings, run_ruimte
 from reinflect.adpositions.markers.seed_files import load_seeds
 from reinflect.adpositions.markers.seeds import SEED_TYPES, Seed, group_names, seed_table
 from reinflect.adpositions.markers.segments import Segmentation, read_segmentation
-from reinflect.adpositions.markers.texts import Bitext, VerseText, name_of, pair, read_verses
+from reinflect.adpositions.markers.texts import Bitext, VerseText, pair, read_verses
 from reinflect.adpositions.markers.tokens import NO_GROUND, NO_VERSE, ZERO
 from reinflect.adpositions.markers.vorm import segment_with_vorm
 from reinflect.corpus.left_out import LeftOut, announce, as_json
@@ -135,11 +135,11 @@ def find_targets(english: PathLike, targets: Paths) -> list[Path]:
         if not inside:
             raise ReinflectError("holds no translations, which are .tsv or .txt files", target)
         paths += inside
-    names = Counter(map(name_of, paths))
+    names = Counter(map(corpus_name, paths))
     for path in paths:
         if not path.exists() and str(path) != "-":
             raise ReinflectError("does not exist", path)
-        if names[name_of(path)] > 1:
+        if names[corpus_name(path)] > 1:
             raise ReinflectError(
                 "has the same name up to its first dot as another translation. Rename one", path
             )

@@ -5,16 +5,16 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import regex
 
+from reinflect.adpositions.folders import corpus_name
 from reinflect.adpositions.markers.stems import Stems
 from reinflect.arrays import Integers
 from reinflect.corpus.left_out import LeftOut
 from reinflect.errors import ReinflectError
-from reinflect.files import PathLike, name_as_text, numbered_lines, read_text
+from reinflect.files import PathLike, numbered_lines, read_text
 
 # A whole Bible has 31,000 verses and 800,000 words.
 MAX_CHARACTERS = 30_000_000
@@ -80,10 +80,6 @@ def split_verse(text: str) -> Verse:
     return Verse(tuple(written), tuple(clauses))
 
 
-def name_of(path: PathLike) -> str:
-    return name_as_text(Path(path).name.partition(".")[0])
-
-
 def read_verses(path: PathLike, encoding: str = "utf-8") -> VerseText:
     """Read `reference<TAB>text` lines, or lines of text alone."""
     content = read_text(path, encoding)
@@ -123,7 +119,7 @@ def read_verses(path: PathLike, encoding: str = "utf-8") -> VerseText:
         first_line.setdefault(reference, number)
     if not verses:
         raise ReinflectError("has no verses. Write one a line, as reference, tab, text", path)
-    return VerseText(name_of(path), str(path), verses, numbered, left_out)
+    return VerseText(corpus_name(path), str(path), verses, numbered, left_out)
 
 
 def _reference_and_text(line: str) -> tuple[str, str] | None:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from reinflect.adpositions.folders import corpus_name
 from reinflect.adpositions.markers.seed_columns import TOKEN_TITLES, read_columns, read_position
-from reinflect.adpositions.markers.texts import clean_reference, lower, name_of
+from reinflect.adpositions.markers.texts import clean_reference, lower
 from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.tables.grid import Source
 from reinflect.errors import ReinflectError
@@ -51,7 +52,7 @@ def read_tokens(source: Source, encoding: str = "utf-8") -> tuple[pd.DataFrame, 
                 raise ReinflectError(f"has no {column}", table.name, line)
         rows.append(
             (
-                row.get("language") or name_of(table.name),
+                row.get("language") or corpus_name(table.name),
                 clean_reference(row["ref"]),
                 read_position(row, "position", table.name, line) or 0,
                 *(lower(row.get(column, "")) for column in ("preposition", "ground", *FEATURES)),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reinflect.adpositions.folders import Paths, as_paths, files_left_out
+from reinflect.adpositions.folders import Paths, as_paths, corpus_name, files_left_out
 from reinflect.adpositions.supersenses.conllulex import read
 from reinflect.adpositions.supersenses.targets import PREFIX, ROLES, Sentence
 from reinflect.corpus.left_out import LeftOut, announce
@@ -35,11 +35,6 @@ def statistics(sentences: Sequence[Sentence]) -> Statistics:
     labels = (len({target.label(role) for target in targets}) for role in ROLES)
     tokens = sum(len(sentence.words) for sentence in sentences)
     return Statistics(len(sentences), tokens, len(targets), len(types), *labels)
-
-
-def corpus_name(path: Path) -> str:
-    """The file's name up to its first dot."""
-    return name_as_text(path.name.partition(".")[0] or path.name)
 
 
 def find_files(paths: Paths, split: str | None = None) -> list[Path]:

@@ -8,10 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from reinflect.adpositions.folders import Paths, as_paths
+from reinflect.adpositions.folders import Paths, as_paths, corpus_name
 from reinflect.adpositions.supersenses.conllulex import Block, read_labelled
 from reinflect.adpositions.supersenses.corpora import (
-    corpus_name,
     find_files,
     read_annotated,
     require_targets,

@@ -84,15 +84,6 @@ def name_of(path: PathLike) -> str:
     return "stdin" if str(path) == "-" else parse_name(Path(path)).dataset
 
 
-def find_datasets(
-    path: PathLike, languages: Iterable[str] | None = None, reading: Reading = Reading()
-) -> list[Dataset]:
-    """As `survey`, with a warning of what is left out."""
-    found = survey(path, languages, reading)
-    announce(found.left_out)
-    return found.datasets
-
-
 def survey(path: PathLike, languages: Iterable[str] | None = None, reading: Reading = Reading()) -> Survey:
     """The data sets of a file or a folder. `languages` holds codes or data sets' names."""
     unused: _Unused = {}

@@ -31,23 +31,21 @@ _KINDS = "a path, a DataFrame, a Series, a list of forms, or a dict of those"
 
 def named_predictions(predictions: Any) -> list[tuple[str | None, Any]]:
     """Each system's name, or None, with what was given for it."""
-    entries: list[tuple[str | None, Any]]
-    if isinstance(predictions, Set) and are_forms(list(predictions)):
-        raise ReinflectError("a set of forms has no order to match gold's by. Give a list")
-    if isinstance(predictions, Mapping) and any(isinstance(name, tuple) for name in predictions):
-        raise ReinflectError(
-            "a dict of `predictions` goes by the systems' names. Give keyed forms as a DataFrame"
-        )
     if isinstance(predictions, Mapping):
-        entries = [(str(name), source) for name, source in predictions.items()]
-    elif (
-        isinstance(predictions, str | bytes | pd.DataFrame | pd.Series)
-        or not isinstance(predictions, Iterable)
-        or are_forms(predictions := list(predictions))
+        if any(isinstance(name, tuple) for name in predictions):
+            raise ReinflectError(
+                "a dict of `predictions` goes by the systems' names. Give keyed forms as a DataFrame"
+            )
+        return [(str(name), _checked(source, nested=True)) for name, source in predictions.items()]
+    if isinstance(predictions, str | bytes | pd.DataFrame | pd.Series) or not isinstance(
+        predictions, Iterable
     ):
-        entries = [(None, predictions)]
-    else:
-        entries = [entry if isinstance(entry, tuple) else (None, entry) for entry in predictions]
+        return [(None, _checked(predictions))]
+    if are_forms(given := list(predictions)):
+        if isinstance(predictions, Set):
+            raise ReinflectError("a set of forms has no order to match gold's by. Give a list")
+        return [(None, given)]
+    entries = [entry if isinstance(entry, tuple) else (None, entry) for entry in given]
     if any(len(entry) != 2 or not isinstance(entry[0], str | None) for entry in entries):
         raise ReinflectError("a tuple among the `predictions` must be a system's name and its predictions")
     return [(name, _checked(source, nested=True)) for name, source in entries]

@@ -1,7 +1,7 @@
 """Right and wrong items, counted by system, data set and slice."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -89,28 +89,22 @@ def slice_rows(datasets: Sequence[Judged]) -> pd.DataFrame:
 
 def count_slices(items: pd.DataFrame, marked: Flags) -> tuple[list[str], list[str], Integers, Integers]:
     """Every value of every slice: the slice, the value, its size, and how many each row of `marked` marks."""
-    names, values, counts = [], [], []
-    for name, own, counted in _by_slice(items, marked):
-        names += [name] * len(own)
-        values += own
-        counts.append(counted)
-    table = np.hstack(counts)
-    return names, values, table[0], table[1:]
-
-
-def _by_slice(items: pd.DataFrame, marked: Flags) -> Iterator[tuple[str, list[str], Integers]]:
+    names, values, blocks = [], [], []
     rows, positions = np.nonzero(marked)
     for record in SLICES.values():
         column = items[record.column].array
-        values = column.categories.tolist()
+        own = column.categories.tolist()
         # Slot 0 collects the items outside the slice.
-        slots, width = column.codes.astype(np.int64) + 1, len(values) + 1
+        slots, width = column.codes.astype(np.int64) + 1, len(own) + 1
         hits = np.bincount(rows * width + slots[positions], minlength=len(marked) * width)
         counts = np.vstack([np.bincount(slots, minlength=width), hits.reshape(-1, width)])[:, 1:]
-        if record.parts is None:
-            yield record.name, values, counts
-        else:
-            yield record.name, *_by_part(values, counts, record.parts)
+        if record.parts:
+            own, counts = _by_part(own, counts, record.parts)
+        names += [record.name] * len(own)
+        values += own
+        blocks.append(counts)
+    table = np.hstack(blocks)
+    return names, values, table[0], table[1:]
 
 
 def _by_part(
