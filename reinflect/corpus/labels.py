@@ -82,9 +82,16 @@ def is_known(feature: str) -> bool:
     return all(map(schema.place, schema.atoms(feature.partition("(")[0])))
 
 
+def dotted(label: str) -> str:
+    """`NomSg` as `Nom.Sg`, and `PresInd1` as `Pres.Ind.1`."""
+    if re.fullmatch("[1-4]?[A-Za-z][a-z]+([1-4]?[A-Z][a-z]+)+[1-6]?", label):
+        return re.sub("(?<=[a-z])(?=[A-Z0-9])", ".", label)
+    return label
+
+
 def _words(label: str) -> list[str]:
     """The label's parts, in the schema's spelling where they have one. `>` stands between two arguments."""
-    text = re.sub(r"\bNON[-_ ]", "NON", label.upper())
+    text = re.sub(r"\bNON[-_ ]", "NON", dotted(label).upper())
     parts = [part for part in _SEPARATOR.split(text) if part]
     words = []
     for part in [part for part in parts if part not in _FILLERS] or parts:

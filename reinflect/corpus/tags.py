@@ -78,7 +78,7 @@ def expanded(bundle: str) -> tuple[str, ...]:
     given = features(bundle)
     if len(given) != 1 or re.search("[=(){}]", given[0]) or labels.is_known(given[0]):
         return given
-    return features(";".join(labels.label_features(given))) or given
+    return features(";".join(labels.label_features(features(labels.dotted(bundle))))) or given
 
 
 def _nodes(feature: str) -> Iterator[str]:

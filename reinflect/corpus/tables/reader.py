@@ -1,25 +1,19 @@
 """The one reader of lemma, form and tags. Text comes back exactly as it is in the file."""
 
-import itertools
 import lzma
 import re
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
-from reinflect.corpus.left_out import LeftOut, announce
+from reinflect.corpus.left_out import announce
 from reinflect.corpus.tables.columns import (
     NUMBER,
-    TITLES,
     Columns,
     Role,
-    find_columns,
-    is_bundle,
-    names_lemma_and_tags,
 )
 from reinflect.corpus.tables.grid import (
     LFS_POINTER,
@@ -30,17 +24,11 @@ from reinflect.corpus.tables.grid import (
     read_grids,
     source_name,
 )
-from reinflect.corpus.tables.headers import hidden_sheets, possible_headers
 from reinflect.corpus.tables.lexemes.cells import as_triples
-from reinflect.corpus.tables.lexemes.crossed import crossed_sheet
-from reinflect.corpus.tables.lexemes.entries import sheet_of
-from reinflect.corpus.tables.lexemes.guesses import has_guesses, without_marks
-from reinflect.corpus.tables.lexemes.layouts import find_layout, is_plain, lemma_list, long_layout, named_uses
 from reinflect.corpus.tables.lexemes.sheets import Sheet
-from reinflect.corpus.tables.lexemes.treebanks import is_treebank, treebank_sheet
 from reinflect.corpus.tables.own import is_prepared, own_grid, prepared_columns
+from reinflect.corpus.tables.recognition import naming_sheet, recognise, refuse_rivals
 from reinflect.corpus.tables.triples import Broken, Table, triples
-from reinflect.corpus.tags import bundle_key, canonical
 from reinflect.errors import ReinflectError
 from reinflect.files import COMPRESSIONS
 from reinflect.progress import log
@@ -49,7 +37,6 @@ from reinflect.validation import check_arguments, check_constructor
 __all__ = ["Reading", "Source", "Table", "read", "read_table", "source_name"]
 
 _HEAD_BYTES = 16_384
-_NO_ROWS = "the sheet has no rows of lemma, form and tags"
 _RATING = re.compile("(?i)rating|judg|accept|wellformed|likert")
 
 
@@ -163,7 +150,7 @@ def from_grids(
     broken: Broken | None = None,
 ) -> Table:
     """`read_table` for a source that is parsed already."""
-    found, left_out = recognise(grids, reading, role, broken=broken)
+    found, left_out = recognise(grids, reading.columns, role, broken=broken)
     tables = []
     for grid, how in found:
         with naming_sheet(grid, len(found) > 1):
@@ -183,110 +170,6 @@ def from_grids(
         wrong = f"rates its forms ({title}), so they are not all right answers and cannot be gold"
         raise RatedForms(wrong, grids[0].name)
     return replace(table, left_out=left_out + table.left_out)
-
-
-def recognise(
-    grids: list[Grid], reading: Reading, role: Role, *, lists: bool = False, broken: Broken | None = None
-) -> tuple[list[tuple[Grid, Sheet | Columns]], list[LeftOut]]:
-    """Each sheet that has forms: the columns of plain triples, or else its entries. Others may hold notes.
-
-    With `lists`, lemmas without cells count too.
-    """
-    left_out = hidden_sheets(grids)
-    visible = [without_marks(grid) for grid in grids if not grid.hidden]
-    several = len(visible) > 1
-    found: list[tuple[Grid, Sheet | Columns]] = []
-    for grid in visible:
-        with naming_sheet(grid, several):
-            how = _recognise_sheet(grid, reading, role, broken, several=several, lists=lists)
-        if how is None:
-            left_out.append(LeftOut(grid.place, _NO_ROWS))
-        else:
-            found.append((grid, how))
-    if not found:
-        raise NotInflections("has no rows of lemma, form and tags", grids[0].name)
-    return found, left_out
-
-
-def _recognise_sheet(
-    grid: Grid, reading: Reading, role: Role, broken: Broken | None, *, several: bool, lists: bool
-) -> Sheet | Columns | None:
-    if is_treebank(grid):
-        return treebank_sheet(grid)
-    named = named_uses(reading.columns)
-    if reading.columns is None and (sheet := crossed_sheet(grid)):
-        return sheet
-    layout = None
-    if reading.columns is None or (named and not (several and not _has_titles_or_bundles(grid))):
-        layout = find_layout(grid, named)
-    if layout is None and lists and not several:
-        layout = lemma_list(grid)
-    if layout:
-        is_list = not layout.long and not layout.positions("form")
-        return None if is_list and several and not lists else sheet_of(layout)
-    if several and (named or not _has_titles_or_bundles(grid)):
-        return None
-    columns = find_columns(grid, grid.filled(), reading.columns, role)
-    if several and not _holds_rows(grid, columns):
-        return None
-    layout = long_layout(grid, columns)
-    literal = role == "predictions" or is_plain(layout)
-    if literal and (role == "predictions" or not has_guesses(layout)) and not layout.positions("pos"):
-        return columns
-    return sheet_of(layout, literal, broken)
-
-
-@contextmanager
-def naming_sheet(grid: Grid, wanted: bool) -> Iterator[None]:
-    try:
-        yield
-    except ReinflectError as error:
-        if wanted and f"{grid.sheet}!" not in str(error):
-            error.args = (f'{error} (in the sheet "{grid.sheet}")',)
-        raise
-
-
-def _has_titles_or_bundles(grid: Grid) -> bool:
-    return any(
-        sum(map(bool, row.cells)) > 1
-        and (
-            row.positions.keys() & {"lemma", "tags"}
-            or names_lemma_and_tags(row.positions)
-            or any(map(is_bundle, row.cells))
-        )
-        for row in possible_headers(grid, TITLES)
-    )
-
-
-def _holds_rows(grid: Grid, columns: Columns) -> bool:
-    rows = grid.filled()
-    rows = rows[rows > columns.header.row] if columns.header else rows
-    return {columns.lemma, columns.tags} <= set(grid.filled_columns(rows))
-
-
-def refuse_rivals(tables: list[pd.DataFrame], grids: list[Grid], strict: bool) -> None:
-    """Sheets that divide the lexemes are one table. With the same lexemes, they may be versions or rivals.
-
-    If `strict`, the same cells are enough, as those of train and test would be.
-    """
-    if len(tables) < 2:
-        return
-    keys = {
-        grid.sheet: {
-            ("" if strict else lemma, bundle_key(bundle))
-            for lemma, bundle in zip(rows["lemma"].tolist(), rows["tags"].tolist(), strict=True)
-        }
-        for grid, rows in zip(grids, tables, strict=True)
-    }
-    for first, second in itertools.combinations(keys, 2):
-        shared = keys[first] & keys[second]
-        if len(shared) > (0 if strict else min(len(keys[first]), len(keys[second])) / 2):
-            lemma, bundle = min(shared)
-            raise ReinflectError(
-                f"has forms of the same cells, such as {f'{lemma} {canonical(bundle)}'.strip()}, on several "
-                f"sheets ({first}, {second}). Hide one, or save each on its own",
-                grids[0].name,
-            )
 
 
 def _joined(tables: list[Table]) -> Table:

@@ -43,6 +43,21 @@ LAYOUTS = {
         "",
         "|||||* checked with Ana",
     ],
+    "metadata": ["Language|Xy", "Word class|verb", "", f"lexeme|{TITLES}", f"tavi|{TAVI}", f"moru|{MORU}"],
+    "camel case": ["lexeme|Prs1Sg|Prs1Pl|Pst1Sg|PstPl1", f"tavi|{TAVI}", f"moru|{MORU}"],
+    "titled corner": ["Verbs|PRS||PST|", "lexeme|1SG|1PL|1SG|1PL", f"tavi|{TAVI}", f"moru|{MORU}"],
+    "two columns of labels": [
+        "Tense|Person|tavi|moru",
+        "PRS|1SG|tavin|morun",
+        "|1PL|tavime|morume",
+        "PST|1SG|tavisin|morusin",
+        "|1PL|tavisime|morusime",
+    ],
+    "features left out": [
+        "verb|tense|person|form",
+        *("tavi|PRS|1SG|tavin", "||1PL|tavime", "|PST|1SG|tavisin", "||1PL|tavisime"),
+        *("moru|PRS|1SG|morun", "||1PL|morume", "|PST|1SG|morusin", "||1PL|morusime"),
+    ],
     "margin": ["", f"|lemma|{TITLES}", f"|tavi|{TAVI}", f"|moru|{MORU}"],
     "foreign title": [f"Bedeutung|Stichwort|{TITLES}", f"gehen|tavi|{TAVI}", f"essen|moru|{MORU}"],
     "no title": [f"|{TITLES}", f"tavi|{TAVI}", f"moru|{MORU}"],
@@ -171,6 +186,11 @@ def test_free_titles_are_cells_if_their_words_are_forms(book):
     assert [entry.what.split(", ")[-1] for entry in table.left_out] == ['column "Swahili"', 'column "to ask"']
 
 
+def test_a_header_in_another_language(book):
+    lines = ["Palabra|Traducción|Presente|Futuro", "cantar|sing|canto|cantará", "comer|eat||comerá"]
+    assert read(book(Verbos=lines))["tags"].tolist() == ["V;PRESENTE", "V;FUTURO", "V;FUTURO"]
+
+
 def test_a_column_that_is_half_forms_is_asked_about(book):
     rows = ["tavi|tavin|tavike", "moru|morun|moruke", "selo|selon|ask Ana", "kipa|kipan|yesterday"]
     path = book(Verbs=["lexeme|PRS|other", *rows])
@@ -194,6 +214,7 @@ def test_a_table_without_lemmas_is_asked_about(book):
         (["lexeme|gloss|PRS|PST", "tavi|go|tavin|tavis", "|eat|morun|morus"], "Verbs!A3 is empty"),
         (["lexeme|PRS|PST", "tavi|tavin|tavis", "noun|SG|PL", "ev|ev|evler"], "second header .* Verbs!A3"),
         (["lexeme|gloss|form", "tavi|go; walk|tavin"], r"Verbs!C1\), but no column names"),
+        (["Form|Person|Number", "vengo|1|SG", "vieni|2|SG"], "no column titled lemma"),
         (["lexeme|case|form", "ev|NOM|ev", "ev||evi"], "cell of Verbs!C3"),
     ],
 )
@@ -211,12 +232,14 @@ def test_sheets_give_word_classes_and_other_sheets_are_named(book):
     table = read_lexemes(
         book(
             Speakers=["name|village", "Ana|X"],
+            Key=["Label|Meaning|Example", "1SG.PRS|I, now|tavin", "SG|singular|ev", "PL|plural|evler"],
+            Questions=["word|question", "ev|is there a dual?"],
             Nouns=["lexeme|SG|PL", "ev|ev|evler"],
             Adjectives=["lexeme|m.sg|n.sg", "bon|bonus|bonum"],
         )
     )
     assert table.cells["tags"].tolist() == ["N;SG", "N;PL", "ADJ;MASC;SG", "ADJ;NEUT;SG"]
-    assert [entry.what.split(", ")[-1] for entry in table.left_out] == ['sheet "Speakers"']
+    assert [entry.what.split('"')[1] for entry in table.left_out] == ["Speakers", "Key", "Questions"]
 
 
 def test_sheets_may_share_cells_but_not_lexemes(book):
@@ -302,6 +325,14 @@ def test_a_list_of_lemmas_gets_a_models_cells(write, lines):
     assert table.with_cells(["N;SG", "N;PL"]).cells["tags"].tolist() == ["N;SG", "N;PL"] * 2
     with pytest.raises(ReinflectError, match=r'ev \(line .\) is N or V.*"pos"'):
         table.with_cells(["N;PL", "V;PST"])
+
+
+def test_words_that_could_be_titles_are_lemmas_of_a_list(write):
+    assert read_lexemes(write("x", "leaf", "root", "stem")).cells["lemma"].tolist() == [
+        "leaf",
+        "root",
+        "stem",
+    ]
 
 
 def test_a_models_cells_are_not_added_twice_for_want_of_a_word_class(write):

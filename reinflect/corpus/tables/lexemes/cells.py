@@ -130,7 +130,7 @@ def as_triples(sheet: Sheet, *, need_forms: bool, keep_others: bool, keep_guesse
     return Table(
         rows=pd.DataFrame(
             {
-                "lemma": rows["lemma"],
+                "lemma": rows["name"],  # with its number, which keeps homonyms apart
                 "form": rows["form"].where(rows["state"] == GIVEN, ""),
                 "tags": _as_typed(rows),
                 "line": rows["line"].astype(np.int64),

@@ -7,12 +7,10 @@ from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.limits import MAX_PARADIGM_CELLS
 from reinflect.corpus.tables.columns import TITLES, is_bundle
 from reinflect.corpus.tables.grid import Grid
-from reinflect.corpus.tables.headers import HEAD_ROWS, name_columns
-from reinflect.corpus.tables.lexemes import titles
+from reinflect.corpus.tables.headers import HEAD_ROWS, column_place, name_columns
+from reinflect.corpus.tables.lexemes.layouts import titles
 from reinflect.corpus.tables.lexemes.sheets import Sheet, cell_tags, has_genders, sheet_word_class
 from reinflect.errors import ReinflectError
-
-Row = tuple[int, list[str]]
 
 _COLUMNS = ["line", "column", "lexeme", "name", "gloss", "parts", "text"]
 
@@ -20,19 +18,25 @@ _COLUMNS = ["line", "column", "lexeme", "name", "gloss", "parts", "text"]
 def crossed_sheet(grid: Grid) -> Sheet | None:
     head = [[cell.strip() for cell in grid.row(row)] for row in grid.filled()[:HEAD_ROWS]]
     head = [cells for cells in head if any(cells[1:])]
-    if grid.from_frame or len(head) < 3 or not titles.holds_labels([cells[0] for cells in head[1:]]):
+    depth = 0  # the columns of labels
+    while len(head) > 2 and titles.holds_labels([own for cells in head[1:] if (own := _cell(cells, depth))]):
+        depth += 1
+    if grid.from_frame or not depth:
         return None
-    (corner, *top), body = head[0], [cell for cells in head[1:] for cell in cells[1:] if cell]
-    top = list(filter(None, top))
+    corner, top = head[0][0], list(filter(None, head[0][depth:]))
+    body = [cell for cells in head[1:] for cell in cells[depth:] if cell]
     named = name_columns(top, TITLES).keys() & {"lemma", "form", "tags"}
     if named or titles.holds_labels(body[:50]) or titles.names_cell(corner) or is_bundle(corner):
         return None
     if len(grid.cells) > MAX_PARADIGM_CELLS:
         raise ReinflectError(f"has more than the limit of {MAX_PARADIGM_CELLS:,} paradigm cells", grid.name)
-    if titles.holds_labels(top):
+    if depth == 1 and _starts_block(head[0]):
         (found, left_out), how = _blocks(grid), "a block for each lexeme, with features above and on the left"
-    elif len(top) > 2 or not corner:
-        (found, left_out), how = _transposed(grid), "a column for each lexeme, with cells named on the left"
+    elif _has_lemmas_on_top(head, depth):
+        (found, left_out), how = (
+            _transposed(grid, depth),
+            "a column for each lexeme, with cells named on the left",
+        )
     else:
         return None
     entries = pd.DataFrame(found, columns=_COLUMNS)
@@ -51,32 +55,53 @@ def _cell(cells: list[str], position: int) -> str:
     return cells[position] if position < len(cells) else ""
 
 
-def _transposed(grid: Grid) -> tuple[list[tuple], list[LeftOut]]:
+def _has_lemmas_on_top(head: list[list[str]], depth: int) -> bool:
+    """A key to the abbreviations has labels on the left too."""
+    pairs = [
+        (form, lemma)
+        for cells in head[1:8]
+        for form, lemma in zip(cells[depth:], head[0][depth:], strict=False)
+        if form and lemma
+    ]
+    pairs = pairs[:: len(pairs) // 50 + 1]
+    return (
+        bool(pairs)
+        and titles.share_of_forms([form for form, _ in pairs], [[lemma] for _, lemma in pairs]) >= 0.4
+    )
+
+
+def _transposed(grid: Grid, depth: int) -> tuple[list[tuple], list[LeftOut]]:
     rows = list(grid.rows())
     start = next(at for at, (_, cells) in enumerate(rows) if any(cells[1:]))
     header = rows[start][1]
     glosses: list[str] = []
     left_out = [LeftOut(f"{grid.place}, line {line}", "above the header") for line, _ in rows[:start]]
-    lexemes = [at for at, name in enumerate(header) if at and name and not _is_remark(name)]
+    titled = [at for at, name in enumerate(header) if at >= depth and name]
+    lexemes = [at for at in titled if not _is_remark(header[at])]
     left_out += [
-        LeftOut(f'{grid.place}, column "{name}"', "not taken for forms")
-        for at, name in enumerate(header)
-        if at and name and at not in lexemes
+        LeftOut(column_place(grid, header, at), "not taken for forms")
+        for at in titled
+        if _is_remark(header[at])
     ]
-    named: list[Row] = []
+    named: list[tuple[int, tuple[str, ...], list[str]]] = []
+    above = [""] * depth
     for line, cells in rows[start + 1 :]:
-        remark = titles.remark_use(cells[0], [])
-        if remark == "gloss" and not glosses and cells[0].upper() != "DEF":
+        own = [_cell(cells, at) for at in range(depth)]
+        title = " ".join(filter(None, own))
+        remark = None if titles.holds_labels([title]) else titles.remark_use(title, [])
+        if remark == "gloss" and not glosses:
             glosses = cells
-        elif not cells[0] or (remark and not titles.holds_labels(cells[:1])):
+        elif remark or not title:
             left_out.append(LeftOut(f"{grid.place}, line {line}", "not taken for forms"))
         else:
-            named.append((line, cells))
-    _refuse_repeats(grid, [(line, cells[0]) for line, cells in named])
+            first = next(at for at, part in enumerate(own) if part)
+            above = above[:first] + own[first:]  # as below a merged cell
+            named.append((line, tuple(filter(None, above)), cells))
+    _refuse_repeats(grid, [(line, " ".join(parts)) for line, parts, _ in named])
     found = [
-        (line, at, at, header[at], _cell(glosses, at), (cells[0],), _cell(cells, at))
+        (line, at, at, header[at], _cell(glosses, at), parts, _cell(cells, at))
         for at in lexemes
-        for line, cells in named
+        for line, parts, cells in named
     ]
     return found, left_out
 
@@ -128,7 +153,14 @@ def _blocks(grid: Grid) -> tuple[list[tuple], list[LeftOut]]:
 
 
 def _starts_block(cells: list[str]) -> bool:
-    return titles.holds_labels(list(filter(None, cells[1:]))) and not titles.names_cell(cells[0])
+    """The numbers of a wide table's rows spell persons, but not all of its titles are labels."""
+    top = [cell for cell in cells[1:] if cell and not _is_remark(cell)]
+    is_wide = name_columns(top, TITLES) or titles.remark_use(cells[0], []) == "id"
+    return (
+        titles.holds_labels(top[:1])
+        and titles.holds_labels(top)
+        and not (is_wide or titles.names_cell(cells[0]))
+    )
 
 
 def _lemma_of_sheet(grid: Grid) -> str:

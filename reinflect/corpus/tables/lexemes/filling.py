@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from reinflect.corpus.tables import marks
-from reinflect.corpus.tables.lexemes.changes import VIOLET, Changes, Mark, filling
 from reinflect.corpus.tables.lexemes.notation import GAP
 from reinflect.corpus.tables.lexemes.table import LexemeTable
-from reinflect.corpus.tables.lexemes.text_files import edited_text, new_text
 from reinflect.corpus.tables.lexemes.treebanks import is_treebank
-from reinflect.corpus.tables.lexemes.workbook_parts import workbook_losses
+from reinflect.corpus.tables.lexemes.writing.changes import VIOLET, Changes, Mark, filling
+from reinflect.corpus.tables.lexemes.writing.text_files import edited_text, new_text
+from reinflect.corpus.tables.lexemes.writing.workbook_parts import workbook_losses
 from reinflect.corpus.tables.writer import check_table_name, file_kind, write_blocks
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, read_bytes, refuse_overwrite
@@ -89,7 +89,7 @@ def _kind(out: PathLike | None) -> str:
 
 
 def _workbook(table: LexemeTable, sheets: list[Changes], drop_doubts: bool) -> bytes:
-    from reinflect.corpus.tables.lexemes import workbook_files  # openpyxl is slow to import
+    from reinflect.corpus.tables.lexemes.writing import workbook_files  # openpyxl is slow to import
 
     if sheets[0].grid.sheet is None:
         return workbook_files.new_workbook(sheets[0])

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from reinflect.corpus.tables import marks
 from reinflect.corpus.tables.grid import Grid
-from reinflect.corpus.tables.lexemes.layouts import Layout
+from reinflect.corpus.tables.lexemes.layouts.layout import Layout
 from reinflect.corpus.tables.lexemes.rows import texts
 from reinflect.corpus.tables.lexemes.sheets import Sheet
 from reinflect.corpus.words import raw_bytes

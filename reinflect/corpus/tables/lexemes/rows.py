@@ -8,8 +8,8 @@ from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.tables.columns import TITLES, is_bundle
 from reinflect.corpus.tables.grid import Grid, NotInflections
 from reinflect.corpus.tables.headers import name_columns
-from reinflect.corpus.tables.lexemes import titles
-from reinflect.corpus.tables.lexemes.layouts import Layout
+from reinflect.corpus.tables.lexemes.layouts import titles
+from reinflect.corpus.tables.lexemes.layouts.layout import Layout
 from reinflect.corpus.tables.triples import is_ditto
 from reinflect.errors import ReinflectError
 

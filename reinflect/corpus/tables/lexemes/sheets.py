@@ -8,7 +8,7 @@ import pandas as pd
 from reinflect.corpus import labels, tags
 from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.tables.grid import Grid
-from reinflect.corpus.tables.lexemes.layouts import Layout
+from reinflect.corpus.tables.lexemes.layouts.layout import Layout
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,8 @@ def cell_tags(parts: Sequence[str], word_class: str = "", has_genders: bool = Fa
 
 
 def _is_spelled_as_bundle(part: str) -> bool:
-    return any(mark in part for mark in ";={") or (
-        part.isupper() and "(" not in part and labels.is_known(part)
-    )
+    is_feature = part.isupper() and part != "N" and "(" not in part and labels.is_known(part)
+    return is_feature or any(mark in part for mark in ";={")
 
 
 def has_genders(names: Sequence[str]) -> bool:

@@ -11,12 +11,13 @@ from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.limits import MAX_PARADIGM_CELLS
 from reinflect.corpus.tables.grid import Source, parse_grids, read_grids, source_name
 from reinflect.corpus.tables.lexemes.cells import cells_of, places, understood
-from reinflect.corpus.tables.lexemes.changes import ADDED
 from reinflect.corpus.tables.lexemes.entries import sheet_of
-from reinflect.corpus.tables.lexemes.layouts import long_layout
+from reinflect.corpus.tables.lexemes.layouts.finding import long_layout
 from reinflect.corpus.tables.lexemes.notation import GAP
 from reinflect.corpus.tables.lexemes.sheets import Sheet
-from reinflect.corpus.tables.reader import Reading, known_columns, naming_sheet, recognise, refuse_rivals
+from reinflect.corpus.tables.lexemes.writing.changes import ADDED
+from reinflect.corpus.tables.reader import Reading, known_columns
+from reinflect.corpus.tables.recognition import naming_sheet, recognise, refuse_rivals
 from reinflect.errors import ReinflectError
 from reinflect.files import read_bytes
 from reinflect.validation import check_arguments
@@ -109,7 +110,9 @@ def read_lexemes(source: Source, reading: Reading = Reading(), paradigms: bool =
         path, known = Path(source), known_columns(Path(source))
         content = read_bytes(source)
         grids = parse_grids(content, source_name(source), reading.encoding)
-    found, left_out = ([(grids[0], known)], []) if known else recognise(grids, reading, "data", lists=True)
+    found, left_out = (
+        ([(grids[0], known)], []) if known else recognise(grids, reading.columns, "data", lexemes=True)
+    )
     sheets, parts, said, lexemes = [], [], [], 0
     for number, (grid, how) in enumerate(found):
         with naming_sheet(grid, len(found) > 1):

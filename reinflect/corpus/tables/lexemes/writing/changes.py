@@ -8,7 +8,7 @@ import pandas as pd
 from reinflect.corpus.tables import marks
 from reinflect.corpus.tables.grid import Grid
 from reinflect.corpus.tables.lexemes.guesses import predicted_rows, source_columns
-from reinflect.corpus.tables.lexemes.layouts import Layout
+from reinflect.corpus.tables.lexemes.layouts.layout import Layout
 from reinflect.corpus.tables.lexemes.sheets import Sheet
 from reinflect.progress import printable
 

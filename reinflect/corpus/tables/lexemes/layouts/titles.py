@@ -1,4 +1,4 @@
-"""What each column of a linguist's table is for, by its title and by what stands below it."""
+"""What a column's title says, and whether its words are labels or forms."""
 
 import re
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _GLOSS = re.compile(
 _NOTE = re.compile(
     r"(?i)remark|example|sentence|consultant|informant|audio|record|status|checked|etymol|variant|segment"
     r"|underlying|phonetic|phonemic|pronunc|conjugation|declension|notas?\b|_tag$|^analysed"
-    r"|(^|[\W_])(ipa|stems?|roots?|tones?|type|group|dialect|page|refs?|references?|file|session)$"
+    r"|(^|[\W_])(ipa|stems?|roots?|tones?|type|group|dialect|page|refs?|references?|file|session)\W*$"
 )
 _POS = ("pos", "partofspeech", "wordclass", "lexicalcategory", "upos", "ps", "wortart")
 _PERHAPS_POS = ("category", "cat", "class", "type")

@@ -16,8 +16,8 @@ from openpyxl.worksheet.worksheet import Worksheet
 from reinflect.corpus.limits import MAX_SHEET_COLUMNS, MAX_SHEET_ROWS
 from reinflect.corpus.tables import marks
 from reinflect.corpus.tables.grid import column_letters
-from reinflect.corpus.tables.lexemes.changes import COLOURS, Changes, Mark
-from reinflect.corpus.tables.lexemes.workbook_parts import with_dropped_parts
+from reinflect.corpus.tables.lexemes.writing.changes import COLOURS, Changes, Mark
+from reinflect.corpus.tables.lexemes.writing.workbook_parts import with_dropped_parts
 from reinflect.corpus.tables.workbooks import is_coloured, set_text
 from reinflect.errors import ReinflectError
 from reinflect.phrases import listed

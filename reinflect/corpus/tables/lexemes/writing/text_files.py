@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from reinflect.corpus.tables import marks
 from reinflect.corpus.tables.grid import FORMULA_START
-from reinflect.corpus.tables.lexemes.changes import Changes, put
+from reinflect.corpus.tables.lexemes.writing.changes import Changes, put
 from reinflect.errors import ReinflectError
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")

@@ -1,0 +1,1 @@
+"""Changes to a table, and how each kind of file takes them."""
