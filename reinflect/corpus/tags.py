@@ -78,6 +78,8 @@ def expanded(bundle: str) -> tuple[str, ...]:
     given = features(bundle)
     if len(given) != 1 or re.search("[=(){}]", given[0]) or labels.is_known(given[0]):
         return given
+    if re.fullmatch(r"V\.(PTCP|CVB|MSDR)\.[A-Z]+", bundle):  # as some of UniMorph's languages have it
+        return given
     return features(";".join(labels.label_features(features(labels.dotted(bundle))))) or given
 
 

@@ -94,7 +94,7 @@ def _load(source: Source, role: str, reading: Reading, checked: Checked) -> Load
         checked.left_out.extend(table.left_out)
         say_understood(table.understood)
         checked.used.extend(table.used)
-        file = Loaded.of(table.rows, path)
+        file = Loaded.of(table.rows, path, table.cells)
     except ReinflectError as error:
         checked.findings.append(unreadable(error, path))
     if broken:

@@ -46,11 +46,14 @@ class Loaded:
     forms: pa.LargeStringArray
     bundles: Bundles
     lines: np.ndarray
+    cells: pd.Series | None = None  # in a workbook
 
     @classmethod
-    def of(cls, table: pd.DataFrame, path: str) -> "Loaded":
+    def of(cls, table: pd.DataFrame, path: str, cells: pd.Series | None = None) -> "Loaded":
         lemmas = words.column(table, "lemma").dictionary_encode()
-        return cls(path, lemmas, words.column(table, "form"), Bundles.of(table), table["line"].to_numpy())
+        return cls(
+            path, lemmas, words.column(table, "form"), Bundles.of(table), table["line"].to_numpy(), cells
+        )
 
     @cached_property
     def alphabet(self) -> set[str]:
@@ -71,10 +74,13 @@ class Loaded:
         return spelled_out(self.forms[row].as_py())
 
     def key(self, row: int) -> str:
-        return f"{spelled_out(self.lemmas[row].as_py())} {self.bundle(row)}"
+        return f"{spelled_out(self.lemmas[row].as_py())} {self.bundle(row)}{self._cell(row)}"
+
+    def _cell(self, row: int) -> str:
+        return "" if self.cells is None else f" ({self.cells.iloc[row]})"
 
     def triple(self, row: int) -> str:
-        return f"{spelled_out(self.lemmas[row].as_py())} {self.form(row)} {self.bundle(row)}"
+        return f"{spelled_out(self.lemmas[row].as_py())} {self.form(row)} {self.bundle(row)}{self._cell(row)}"
 
     def found(
         self, kind: str, rows: np.ndarray, describe: Callable[[int], str] | None = None

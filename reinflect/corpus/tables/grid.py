@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -66,6 +67,10 @@ class Grid:
 
     def filled(self) -> np.ndarray:
         """The rows that are not empty."""
+        return self._filled
+
+    @cached_property
+    def _filled(self) -> np.ndarray:
         return np.flatnonzero(self.bytes_from(0)).astype(np.int32)
 
     def filled_columns(self, rows: np.ndarray) -> list[int]:

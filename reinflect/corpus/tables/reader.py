@@ -173,6 +173,7 @@ def from_grids(
 
 
 def _joined(tables: list[Table]) -> Table:
+    cells = [table.cells for table in tables if table.cells is not None]
     return Table(
         rows=pd.concat([table.rows for table in tables], ignore_index=True),
         others=pd.concat([table.others for table in tables], ignore_index=True).fillna(""),
@@ -180,6 +181,7 @@ def _joined(tables: list[Table]) -> Table:
         left_out=[entry for table in tables for entry in table.left_out],
         has_header=any(table.has_header for table in tables),
         understood=[line for table in tables for line in table.understood],
+        cells=pd.concat(cells, ignore_index=True) if len(cells) == len(tables) else None,
     )
 
 

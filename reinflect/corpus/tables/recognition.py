@@ -48,25 +48,37 @@ def recognise(
     visible = [without_marks(grid) for grid in grids if not grid.hidden]
     several = len(visible) > 1
     found: Found = []
+    failures: dict[str | None, ReinflectError] = {}
     for grid in visible:
-        with naming_sheet(grid, several):
-            how: Sheet | Columns | None = _linguists_table(grid, named, several, lexemes and not several)
-            if how is None and not (several and (named_uses(named) or not _has_titles_or_bundles(grid))):
-                columns = find_columns(grid, grid.filled(), named, role)
-                if not several or _holds_forms(grid, columns):
-                    how = _long_table(grid, columns, role, lexemes, broken)
+        try:
+            with naming_sheet(grid, several):
+                how: Sheet | Columns | None = _linguists_table(grid, named, several, lexemes and not several)
+                if how is None and not (several and (named_uses(named) or not _has_titles_or_bundles(grid))):
+                    columns = _columns(grid, named, role, several)
+                    how = _long_table(grid, columns, role, lexemes, broken) if columns else None
+        except ReinflectError as error:
+            # A chart of pronouns or endings must not keep the other sheets from being read.
+            if not several or not isinstance(error, NotInflections):
+                raise
+            how, failures[grid.sheet] = None, error
         if how is not None:
             found.append((grid, how))
     if not all(_is_list(how) for _, how in found):
         # Beside them, `word | question` is a sheet of notes, and `New verbs` is a list to complete.
         found = [pair for pair in found if not _is_list(pair[1]) or (lexemes and sheet_word_class(pair[0]))]
     if not found:
-        raise NotInflections("has no rows of lemma, form and tags", grids[0].name)
-    used = {grid.sheet for grid, _ in found}
-    unused = [grid for grid in visible if grid.sheet not in used]
-    return found, hidden_sheets(grids) + [
-        LeftOut(grid.place, "the sheet has no rows of lemma, form and tags") for grid in unused
-    ]
+        raise next(
+            iter(failures.values()), NotInflections("has no rows of lemma, form and tags", grids[0].name)
+        )
+    used, left_out = {grid.sheet for grid, _ in found}, hidden_sheets(grids)
+    for grid in (grid for grid in visible if grid.sheet not in used):
+        why = str(failures.get(grid.sheet, "has no rows of lemma, form and tags")).removeprefix(
+            f"{grid.name}: "
+        )
+        left_out.append(
+            LeftOut(grid.place, "the sheet " + why.removesuffix(f' (in the sheet "{grid.sheet}")'))
+        )
+    return found, left_out
 
 
 def _is_list(how: Sheet | Columns) -> bool:
@@ -94,6 +106,19 @@ def _titles_lemmas_or_cells(grid: Grid) -> bool:
     return bool(
         lemma_columns(header) or sheet_word_class(grid) or sum(map(titles.names_cell, header.cells)) > 1
     )
+
+
+def _columns(grid: Grid, named: str | None, role: Role, several: bool) -> Columns | None:
+    """None for one of `several` sheets that turns out to hold notes."""
+    try:
+        columns = find_columns(grid, grid.filled(), named, role)
+    except ReinflectError:
+        if several and not any(
+            row.positions.keys() & {"lemma", "form"} for row in possible_headers(grid, TITLES)
+        ):
+            return None
+        raise
+    return columns if not several or _holds_forms(grid, columns) else None
 
 
 def _long_table(

@@ -36,6 +36,7 @@ class Table:
     left_out: list[LeftOut]
     has_header: bool
     understood: list[str] = field(default_factory=list)  # in words, unless the table is plain triples
+    cells: pd.Series | None = None  # of each row, such as `Verbs!D14`, if it is from a linguist's workbook
 
 
 def triples(

@@ -186,6 +186,11 @@ def test_what_cannot_be_kept_is_said(book):
     assert "no colours" in losses(read_lexemes(source), "out.csv")[0]
 
 
+def test_a_guess_in_a_merged_cell_is_no_form_of_the_covered_one(book, tmp_path):
+    source = book(Nouns=["lexeme|NOM|ACC", "ev|ev|evi", "su", "=B3:C3"])
+    assert forms(fill(source, tmp_path / "out.xlsx")) == ["ev", "evi"]
+
+
 def test_a_guess_is_no_formula(book, tmp_path):
     source = book(Verbs=["lexeme|PRS|PST", "tavi|tavin|tavis", "+1|"])
     edit(source, lambda sheet: setattr(sheet.cell(3, 1, "=1"), "data_type", "s"))

@@ -22,6 +22,7 @@ from reinflect.corpus import labels, tags
         ("fut.1act.sgund", "FUT;1ACT;SGUND"),
         ("with my brother", "WITH_MY_BROTHER"),
         ("V.PTCP", "V.PTCP"),
+        ("V.PTCP.PST", "V.PTCP.PST"),
         ("ADV", "ADV"),
     ],
 )

@@ -42,6 +42,7 @@ LAYOUTS = {
         f"2|eat|moru|moɾu|kaikai|{MORU}||II",
         "",
         "|||||* checked with Ana",
+        "||Total|||2|2|2|2",
     ],
     "metadata": ["Language|Xy", "Word class|verb", "", f"lexeme|{TITLES}", f"tavi|{TAVI}", f"moru|{MORU}"],
     "camel case": ["lexeme|Prs1Sg|Prs1Pl|Pst1Sg|PstPl1", f"tavi|{TAVI}", f"moru|{MORU}"],
@@ -68,6 +69,7 @@ LAYOUTS = {
         f"tavi|go|{TAVI}",
         f"moru|eat|{MORU}",
     ],
+    "lemma last": ["PRS||PST||lexeme", "1SG|1PL|1SG|1PL|", f"{TAVI}|tavi", f"{MORU}|moru"],
     "three rows": ["lexeme|PRS||PST||notes", "|1||1|", "|SG|PL|SG|PL", f"tavi|{TAVI}|hm", f"moru|{MORU}"],
     "row for each tense": [
         "verb|tense|1SG|1PL",
@@ -86,7 +88,7 @@ LAYOUTS = {
     "continued": ["lemma|form|tags", *long_rows("{once}|{form}|1{number}.{tense}")],
     "features": [
         "ID|Form|Number|Person|Tense|Lexeme|Gender|Comment",
-        *long_rows("{form}-1|{form}|{number}|1|{tense}|{lemma}|M|ok"),
+        *long_rows("{form}-1|{form}|{number}|1.0|{tense}|{lemma}|M|ok"),
     ],
     "paralex": [
         "form_id|lexeme|cell|phon_form|orth_form|analysed_phon_form|overabundance_tag",
@@ -233,13 +235,20 @@ def test_sheets_give_word_classes_and_other_sheets_are_named(book):
         book(
             Speakers=["name|village", "Ana|X"],
             Key=["Label|Meaning|Example", "1SG.PRS|I, now|tavin", "SG|singular|ev", "PL|plural|evler"],
+            Pronouns=["|SG|PL", "1|na|nama", "2|ki|kima"],
+            Endings=["Class I|SG|PL", "NOM|-o|-ut", "GEN|-um|-e"],
+            Tags=["V;PST|past|as in|tavis", "N;PL|plural|as in|evler"],
+            Verbs=["lexeme|gloss|1SG|2SG"],
             Questions=["word|question", "ev|is there a dual?"],
             Nouns=["lexeme|SG|PL", "ev|ev|evler"],
             Adjectives=["lexeme|m.sg|n.sg", "bon|bonus|bonum"],
         )
     )
     assert table.cells["tags"].tolist() == ["N;SG", "N;PL", "ADJ;MASC;SG", "ADJ;NEUT;SG"]
-    assert [entry.what.split('"')[1] for entry in table.left_out] == ["Speakers", "Key", "Questions"]
+    assert (
+        " ".join(entry.what.split('"')[1] for entry in table.left_out)
+        == "Speakers Key Pronouns Endings Tags Verbs Questions"
+    )
 
 
 def test_sheets_may_share_cells_but_not_lexemes(book):
@@ -374,6 +383,10 @@ def test_commands_say_how_the_table_was_understood(cli, book):
     outcome = cli("canonicalize", book(Verbs=["lexeme|gloss|1SG.PRS|Imperative", "tavi|go|tavin ~ tavun|—"]))
     assert outcome.out == "tavi\ttavin\tV;SG;1;PRS\ntavi\ttavun\tV;SG;1;PRS\n"
     assert '"1SG.PRS" is V;SG;1;PRS' in outcome.err and "Verbs!D2: the cell is marked" in outcome.err
+
+
+def test_check_names_the_cell(cli, book):
+    assert "(Verbs!C2)" in cli("check", book(Verbs=["lexeme|PRS|PST", "tavi|tavin|ta\u200evis"])).out
 
 
 @pytest.mark.parametrize(

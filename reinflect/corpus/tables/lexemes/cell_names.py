@@ -26,6 +26,7 @@ def feature_values(layout: Layout, rows: pd.DataFrame) -> pd.Series:
     as_above = rows["continues"]  # a row that leaves out its lemma may leave out its first features too
     for at in layout.positions("tags"):
         values, title = texts(layout.grid, at, rows["row"]), re.sub(r"\W+", "_", layout.title(at))
+        values = values.str.replace(r"^([0-9]+)\.0$", r"\1", regex=True)  # a person, as pandas writes it
         as_above = as_above & (values == "")
         values = values.mask(as_above | _spanned(layout.grid, at, rows), None).ffill().fillna("")
         if titles.remark_use(title, []) == "gloss" and values.str.contains("[A-Z]{2}").any():

@@ -141,6 +141,7 @@ def as_triples(sheet: Sheet, *, need_forms: bool, keep_others: bool, keep_guesse
         left_out=left_out,
         has_header=bool(sheet.layout and sheet.layout.header),
         understood=understood(sheet, cells),
+        cells=None if grid.sheet is None else places(sheet, rows),
     )
 
 

@@ -6,7 +6,7 @@ from reinflect.corpus import tags
 from reinflect.corpus.left_out import LeftOut
 from reinflect.corpus.limits import MAX_PARADIGM_CELLS
 from reinflect.corpus.tables.columns import TITLES, is_bundle
-from reinflect.corpus.tables.grid import Grid
+from reinflect.corpus.tables.grid import Grid, NotInflections
 from reinflect.corpus.tables.headers import HEAD_ROWS, column_place, name_columns
 from reinflect.corpus.tables.lexemes.layouts import titles
 from reinflect.corpus.tables.lexemes.sheets import Sheet, cell_tags, has_genders, sheet_word_class
@@ -16,6 +16,8 @@ _COLUMNS = ["line", "column", "lexeme", "name", "gloss", "parts", "text"]
 
 
 def crossed_sheet(grid: Grid) -> Sheet | None:
+    if not any(titles.holds_labels([name]) for name in grid.column(0, grid.filled()[:10]).to_pylist()):
+        return None
     head = [[cell.strip() for cell in grid.row(row)] for row in grid.filled()[:HEAD_ROWS]]
     head = [cells for cells in head if any(cells[1:])]
     depth = 0  # the columns of labels
@@ -40,8 +42,15 @@ def crossed_sheet(grid: Grid) -> Sheet | None:
     else:
         return None
     entries = pd.DataFrame(found, columns=_COLUMNS)
-    if entries.empty:
-        return None
+    filled = entries[entries["text"] != ""]
+    filled = filled[:: len(filled) // 100 + 1]
+    if (
+        filled.empty
+        or titles.share_of_forms(filled["text"].tolist(), [[name] for name in filled["name"]]) < 0.1
+    ):
+        raise NotInflections(
+            "has cells named on the left, but no forms that resemble a lemma above them", grid.name
+        )
     names = entries["parts"].unique().tolist()
     genders, word_class = has_genders([" ".join(own) for own in names]), sheet_word_class(grid)
     bundles = {own: cell_tags(own, word_class, genders) for own in names}
@@ -133,9 +142,8 @@ def _blocks(grid: Grid) -> tuple[list[tuple], list[LeftOut]]:
             corner = "" if titles.names_dimension(cells[0]) else cells[0]
             name = corner or heading or ("" if header else _lemma_of_sheet(grid))
             if not name:
-                raise ReinflectError(
-                    f"the paradigm has no lemma. Type it in {grid.address(line, 0)}", grid.name, line
-                )
+                wrong = f"has a paradigm without a lemma. Type it in {grid.address(line, 0)}"
+                raise ReinflectError(wrong, grid.name) if header else NotInflections(wrong, grid.name)
             header, heading, lexeme = cells, "", line
         elif (
             not any(cells[1:]) and _starts_block(below) and (not below[0] or titles.names_dimension(below[0]))

@@ -134,7 +134,12 @@ def _places(grid: Grid, rows: pd.DataFrame, forms: list[int]) -> tuple[np.ndarra
         if down[0] < down[1] and across[0] < across[1]:
             block = slice(*down), slice(*across)
             starts_here = lines[down[0]] == top and forms[across[0]] == left
-            places[block] = places[down[0], across[0]] if starts_here else nothing
+            first = places[down[0], across[0]] if starts_here else nothing
+            is_guess = (
+                grid.guesses.get((top, left)) == grid.cells[first].as_py()
+            )  # made for the first cell only
+            places[block] = nothing if is_guess else first
+            places[down[0], across[0]] = first
             covered[block] = True
             covered[down[0], across[0]] = not starts_here
     return places, covered

@@ -29,9 +29,11 @@ def lexeme_rows(layout: Layout) -> tuple[pd.DataFrame, list[LeftOut]]:
     _refuse_shifted(layout, body)
     rows = pd.DataFrame({"row": body, "line": grid.lines[body].astype(np.int64)})
     rows = rows.assign(name=texts(grid, lemma, rows["row"]), continues=is_ditto(grid.column(lemma, body)))
-    rows["has_text"] = False
+    rows["has_text"] = rows["has_word"] = False
     for at in layout.positions("form") + layout.positions("tags"):
-        rows["has_text"] |= texts(grid, at, rows["row"]) != ""
+        cells = texts(grid, at, rows["row"])
+        rows["has_text"] |= cells != ""
+        rows["has_word"] |= cells.str.contains("[^0-9.,% ]")
     if grid.from_frame and (rows["continues"] & rows["has_text"])[:1].any():
         raise ReinflectError(
             "the lemma is empty. If pandas read a word such as nan, pass keep_default_na=False", grid.name, 1
@@ -43,7 +45,8 @@ def lexeme_rows(layout: Layout) -> tuple[pd.DataFrame, list[LeftOut]]:
     anchored = (~rows["continues"] & ~headings).astype("boolean").mask(rows["continues"] & follows)
     kept = anchored.ffill().fillna(False).astype(bool) & (rows["has_text"] | ~rows["continues"])
     left_out = [
-        LeftOut(f"{grid.place}, line {line}", "taken for a heading") for line in rows["line"][headings]
+        LeftOut(f"{grid.place}, line {line}", "taken for a heading or a total")
+        for line in rows["line"][headings]
     ]
     stray = rows["line"][~kept & ~headings & (rows["has_text"] | ~follows)]
     left_out += [
@@ -54,7 +57,7 @@ def lexeme_rows(layout: Layout) -> tuple[pd.DataFrame, list[LeftOut]]:
         raise NotInflections("has no rows of lemma, form and tags", grid.name)
     rows["name"] = rows["name"].mask(rows["continues"], None).ffill()
     _refuse_nameless(layout, rows[rows["continues"]])
-    return rows.drop(columns="has_text"), left_out
+    return rows.drop(columns=["has_text", "has_word"]), left_out
 
 
 def _without_headers(layout: Layout) -> np.ndarray:
@@ -97,7 +100,7 @@ def _refuse_shifted(layout: Layout, rows: np.ndarray) -> None:
 
 
 def _headings(layout: Layout, rows: pd.DataFrame) -> pd.Series:
-    """Text in the place of a lemma, with no forms: merged across, or unlike all lemmas that have forms."""
+    """Text in the place of a lemma, with no forms: merged across, unlike all lemmas, or with counts."""
     lemma, names = layout.positions("lemma")[0], rows["name"]
     merged = [top for top, _, left, right in layout.grid.merged if left <= lemma < right]
     unlike = rows["line"].isin(merged)
@@ -109,7 +112,8 @@ def _headings(layout: Layout, rows: pd.DataFrame) -> pd.Series:
                 unlike |= np.asarray(pc.match_substring_regex(names.to_numpy(), sign))
         for at in layout.positions("gloss"):
             unlike &= texts(layout.grid, at, rows["row"]) == ""
-    return unlike & ~rows["has_text"] & ~rows["continues"]
+    is_total = rows["has_text"] & ~rows["has_word"] & ~names.str.contains("[0-9]")
+    return ((unlike & ~rows["has_text"]) | is_total) & ~rows["continues"]
 
 
 def _refuse_nameless(layout: Layout, continuing: pd.DataFrame) -> None:

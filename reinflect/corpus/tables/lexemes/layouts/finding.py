@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from reinflect.corpus import labels, tags
 from reinflect.corpus.tables.columns import TITLES, Columns, tag_likeness
-from reinflect.corpus.tables.grid import Grid
+from reinflect.corpus.tables.grid import Grid, NotInflections
 from reinflect.corpus.tables.headers import Header, name_columns
 from reinflect.corpus.tables.lexemes.layouts import titles, uses
 from reinflect.corpus.tables.lexemes.layouts.header_rows import (
@@ -88,6 +88,8 @@ def find_layout(grid: Grid, named: dict[int, Use] | None) -> Layout | None:
     layout = _below(header, lemmas[0] if lemmas else 0, {})
     sample = uses.sampled(layout)
     titled = [at for at in sample if at not in lemmas and uses.names_cell(layout, at)]
+    if len(layout.body()) == 0 and lemmas and len(header.cells) > 3 and grid.separator != ";":
+        raise NotInflections("has no rows below its header", grid.name)
     if len(layout.body()) == 0 or _has_column_of_tags(header, layout, sample, titled):
         return None
     lemma = header.only(lemmas, "the lemma") if lemmas else uses.untitled_lemma(layout, sample, titled)

@@ -76,12 +76,12 @@ def header_rows(header: Header, lemma: int) -> list[int]:
         return [0]
 
     def neighbour(row: int, step: int) -> tuple[str, list[str]]:
-        """The next row's text in the column of lemmas, and to the right of that."""
+        """The next row's text in the column of lemmas, and in the others."""
         near = 0 <= row + step < len(grid) and abs(grid.lines[row + step] - grid.lines[row]) <= 2
         cells = (
             [cell.strip() for cell in grid.row(row + step)] if near and last - first + 1 < _MOST_ROWS else []
         )
-        return "".join(cells[lemma : lemma + 1]), list(filter(None, cells[lemma + 1 :]))
+        return "".join(cells[lemma : lemma + 1]), list(filter(None, cells[:lemma] + cells[lemma + 1 :]))
 
     while (below := neighbour(last, 1))[1]:
         corner, cells = below

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from reinflect.corpus import labels
 from reinflect.corpus.tables.columns import TITLES
+from reinflect.corpus.tables.grid import NotInflections
 from reinflect.corpus.tables.headers import Header, name_columns
 from reinflect.corpus.tables.lexemes.layouts import titles
 from reinflect.corpus.tables.lexemes.layouts.layout import Layout
@@ -56,7 +57,7 @@ def untitled_lemma(layout: Layout, sample: Sample, titled: list[int]) -> int:
             f'Add one. Or, if "{layout.title(titled[0])}" ({layout.address(titled[0])}) is the citation '
             f'form, pass `columns="{"-," * titled[0]}lemma"`'
         )
-    raise ReinflectError(f"has no column titled lemma or lexeme. {advice}", layout.grid.name)
+    raise NotInflections(f"has no column titled lemma or lexeme. {advice}", layout.grid.name)
 
 
 def _share_of_forms(sample: Sample, position: int, others: list[int]) -> float | None:
