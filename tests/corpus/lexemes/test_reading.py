@@ -385,6 +385,12 @@ def test_commands_say_how_the_table_was_understood(cli, book):
     assert '"1SG.PRS" is V;SG;1;PRS' in outcome.err and "Verbs!D2: the cell is marked" in outcome.err
 
 
+def test_a_long_header_above_many_short_rows_is_refused(write):
+    path = write("x", "|".join(["lexeme", *(f"V;PST;LGSPEC{n}" for n in range(2001))]), *["tavi"] * 2500)
+    with pytest.raises(ReinflectError, match="limit of 5,000,000 paradigm cells"):
+        read(path)
+
+
 def test_check_names_the_cell(cli, book):
     assert "(Verbs!C2)" in cli("check", book(Verbs=["lexeme|PRS|PST", "tavi|tavin|ta\u200evis"])).out
 

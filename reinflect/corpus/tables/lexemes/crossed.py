@@ -1,15 +1,21 @@
 """Tables whose first column names cells: with a column for each lexeme, or a block of rows for each."""
 
+import numpy as np
 import pandas as pd
 
 from reinflect.corpus import tags
 from reinflect.corpus.left_out import LeftOut
-from reinflect.corpus.limits import MAX_PARADIGM_CELLS
 from reinflect.corpus.tables.columns import TITLES, is_bundle
 from reinflect.corpus.tables.grid import Grid, NotInflections
 from reinflect.corpus.tables.headers import HEAD_ROWS, column_place, name_columns
 from reinflect.corpus.tables.lexemes.layouts import titles
-from reinflect.corpus.tables.lexemes.sheets import Sheet, cell_tags, has_genders, sheet_word_class
+from reinflect.corpus.tables.lexemes.sheets import (
+    Sheet,
+    cell_tags,
+    has_genders,
+    refuse_too_many,
+    sheet_word_class,
+)
 from reinflect.errors import ReinflectError
 
 _COLUMNS = ["line", "column", "lexeme", "name", "gloss", "parts", "text"]
@@ -30,8 +36,7 @@ def crossed_sheet(grid: Grid) -> Sheet | None:
     named = name_columns(top, TITLES).keys() & {"lemma", "form", "tags"}
     if named or titles.holds_labels(body[:50]) or titles.names_cell(corner) or is_bundle(corner):
         return None
-    if len(grid.cells) > MAX_PARADIGM_CELLS:
-        raise ReinflectError(f"has more than the limit of {MAX_PARADIGM_CELLS:,} paradigm cells", grid.name)
+    refuse_too_many(grid, len(grid.filled()) * int(np.diff(grid.bounds).max()))
     if depth == 1 and _starts_block(head[0]):
         (found, left_out), how = _blocks(grid), "a block for each lexeme, with features above and on the left"
     elif _has_lemmas_on_top(head, depth):

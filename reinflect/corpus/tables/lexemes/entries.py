@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 
 from reinflect.corpus import labels
 from reinflect.corpus.left_out import LeftOut
-from reinflect.corpus.limits import MAX_PARADIGM_CELLS
 from reinflect.corpus.tables.grid import Grid
 from reinflect.corpus.tables.headers import column_place, column_title, rows_above
 from reinflect.corpus.tables.lexemes.cell_names import feature_values, with_tags
@@ -17,7 +16,9 @@ from reinflect.corpus.tables.lexemes.layouts.layout import Layout
 from reinflect.corpus.tables.lexemes.rows import lexeme_rows, texts
 from reinflect.corpus.tables.lexemes.sheets import Sheet, sheet_word_class
 from reinflect.corpus.tables.triples import Broken, triples
-from reinflect.errors import ReinflectError
+
+_UNLIKE_FORMS = "its words are unlike the lemmas. If they are forms, say so with `columns`"
+_EMPTY = "it is empty, and its title names no known feature. If it is a cell, type one form in it"
 
 
 def sheet_of(layout: Layout, literal: bool = False, broken: Broken | None = None) -> Sheet:
@@ -54,17 +55,12 @@ def _unused_columns(layout: Layout, rows: pd.DataFrame) -> list[LeftOut]:
     grid, named = layout.grid, [layout.title(at) for at in range(len(layout.titles))]
     filled = grid.filled_columns(rows["row"].to_numpy())
     unused = [at for at in filled if layout.uses.get(at, "note") == "note"]
-    if layout.long:
-        unused = [
-            at for at in unused if layout.columns is None or at < layout.columns.width
-        ]  # or in a bundle
-        return [LeftOut(column_place(grid, named, at), "not taken as lemma, form or tags") for at in unused]
-    reasons = dict.fromkeys(unused, "not taken for forms; `columns` can say otherwise")
+    if layout.columns:  # further cells belong to a bundle with unquoted semicolons
+        unused = [at for at in unused if at < layout.columns.width]
+    reasons = dict.fromkeys(unused, "not taken as lemma, form or tags")
     for at in layout.positions("note"):
-        if at not in filled and layout.title(at) and not titles.remark_use(layout.title(at), []):
-            reasons[at] = (
-                "it is empty, and its title names no known feature. If it is a cell, type one form in it"
-            )
+        if not (layout.long or titles.remark_use(layout.title(at), [])) and layout.title(at):
+            reasons[at] = _UNLIKE_FORMS if at in filled else _EMPTY
     return [LeftOut(column_place(grid, named, at), why) for at, why in reasons.items()]
 
 
@@ -106,8 +102,6 @@ def _entries(layout: Layout, rows: pd.DataFrame) -> pd.DataFrame:
     grid, forms = layout.grid, layout.positions("form")
     if layout.is_list:
         return rows[~rows["continues"]].assign(column=-1, label="", tags="", text="").reset_index(drop=True)
-    if not layout.long and len(rows) * len(forms) > MAX_PARADIGM_CELLS:
-        raise ReinflectError(f"has more than the limit of {MAX_PARADIGM_CELLS:,} paradigm cells", grid.name)
     places, covered = _places(grid, rows, forms)
     entries = rows.loc[rows.index.repeat(max(1, len(forms)))].reset_index(drop=True)
     entries["column"] = np.tile(forms or [-1], len(rows))

@@ -10,6 +10,7 @@ from reinflect.corpus.tables.grid import Grid, NotInflections
 from reinflect.corpus.tables.headers import name_columns
 from reinflect.corpus.tables.lexemes.layouts import titles
 from reinflect.corpus.tables.lexemes.layouts.layout import Layout
+from reinflect.corpus.tables.lexemes.sheets import refuse_too_many
 from reinflect.corpus.tables.triples import is_ditto
 from reinflect.errors import ReinflectError
 
@@ -25,6 +26,7 @@ def texts(grid: Grid, position: int, rows: pd.Series) -> pd.Series:
 def lexeme_rows(layout: Layout) -> tuple[pd.DataFrame, list[LeftOut]]:
     """The columns row, line, name (the lemma as typed) and continues (it has the lemma of the row above)."""
     grid, lemma = layout.grid, layout.positions("lemma")[0]
+    refuse_too_many(grid, len(layout.body()) * len(layout.positions("form")))
     body = _without_headers(layout)
     _refuse_shifted(layout, body)
     rows = pd.DataFrame({"row": body, "line": grid.lines[body].astype(np.int64)})

@@ -7,8 +7,10 @@ import pandas as pd
 
 from reinflect.corpus import labels, tags
 from reinflect.corpus.left_out import LeftOut
+from reinflect.corpus.limits import MAX_PARADIGM_CELLS
 from reinflect.corpus.tables.grid import Grid
 from reinflect.corpus.tables.lexemes.layouts.layout import Layout
+from reinflect.errors import ReinflectError
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,12 @@ class Sheet:
         if self.layout is None:
             return self.literal  # a treebank's cells are never written back
         return self.layout.long or not self.layout.positions("tags")
+
+
+def refuse_too_many(grid: Grid, cells: int) -> None:
+    """A long header above many short rows stands for far more cells than the file has."""
+    if cells > MAX_PARADIGM_CELLS:
+        raise ReinflectError(f"has more than the limit of {MAX_PARADIGM_CELLS:,} paradigm cells", grid.name)
 
 
 def cell_tags(parts: Sequence[str], word_class: str = "", has_genders: bool = False) -> str:
