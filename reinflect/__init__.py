@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from reinflect.corpus.retagging import canonicalize
     from reinflect.corpus.tables.reader import Reading, read
     from reinflect.corpus.tasks.downloads import fetch
+    from reinflect.lexicon.analysis import analyse
+    from reinflect.lexicon.auditing import audit
+    from reinflect.lexicon.completion import complete
+    from reinflect.lexicon.dictionaries import export_forms
+    from reinflect.lexicon.elicitation import elicit
     from reinflect.report.writing import write_report
     from reinflect.runs.running import run
     from reinflect.scoring.evaluation import evaluate
@@ -23,6 +28,11 @@ if TYPE_CHECKING:
 
 # Imported on first use: pandas alone would triple the time of `reinflect --help`.
 _HOMES = {
+    "analyse": "lexicon.analysis",
+    "audit": "lexicon.auditing",
+    "complete": "lexicon.completion",
+    "elicit": "lexicon.elicitation",
+    "export_forms": "lexicon.dictionaries",
     "export": "corpus.preparation.export",
     "canonicalize": "corpus.retagging",
     "fetch": "corpus.tasks.downloads",
@@ -44,12 +54,17 @@ __all__ = [
     "Reading",
     "ReinflectError",
     "__version__",
+    "analyse",
+    "audit",
     "augment",
     "canonicalize",
     "check",
+    "complete",
     "correlate",
+    "elicit",
     "evaluate",
     "export",
+    "export_forms",
     "fetch",
     "load",
     "prepare",

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from reinflect.cli.options import Columns, Encoding, Force, Output, Seed
-from reinflect.cli.output import claim, emit
+from reinflect.corpus.tables.output import claim, emit
 
 
 def augment(

@@ -1,38 +1,82 @@
 """`reinflect complete`"""
 
+import math
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reinflect.cli.options import Columns, Device, Encoding, Force, ModelFolder, ModelLanguage, Output
-from reinflect.cli.output import claim, emit
+from reinflect.cli.options import Columns, Device, Effort, Encoding, Force, ModelLanguage, Output, Seed
 from reinflect.cli.predict import chosen_language
 from reinflect.progress import log
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+_KNOWN_FORMS = {"many": "many known forms", "few": "1 to 3 known forms", "no": "no known form"}
+
 
 def complete(
-    model: ModelFolder,
-    source: Annotated[
-        Path, typer.Argument(metavar="TABLE", help="Lemmas, forms and tags; forms may be empty.")
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="[MODEL] TABLE", help="A workbook or table with gaps, after any model to build on."
+        ),
     ],
     out: Output = None,
+    long: Annotated[
+        bool, typer.Option("--long", help="Write a row for each cell, with its probability and source.")
+    ] = False,
     paradigms: Annotated[
         bool, typer.Option("--paradigms", help="Also add the cells that the table does not list.")
     ] = False,
+    effort: Effort = None,
     language: ModelLanguage = None,
     device: Device = "auto",
+    seed: Seed = 0,
     columns: Columns = None,
     encoding: Encoding = "utf-8",
     force: Force = False,
 ) -> None:
-    """Fill in a table's missing forms, with confidences. -o may name an .xlsx workbook."""
+    """Learn from a table's forms, and give it back with its gaps filled."""
     from reinflect.corpus.tables.reader import Reading
+    from reinflect.files import refuse_replacing_input
+    from reinflect.lexicon import completion
     from reinflect.systems.model import load
 
-    claim(out, force, source, *model.glob("*"))
-    loaded = load(model, device, reading=Reading(columns, encoding))
-    table = loaded.complete(source, paradigms=paradigms, language=chosen_language(loaded, source, language))
-    if not paradigms and (table["source"] == "given").all():
-        log.warning("no form is empty. To add the cells that the table does not list, pass --paradigms")
-    emit(table, out, header=True)
+    *folders, table = paths
+    if len(folders) > 1 or (folders and table.is_dir()):
+        raise typer.BadParameter("give a table, or a model and then a table. Name the output with -o")
+    model = load(folders[0], device) if folders else None
+    if folders and out:
+        refuse_replacing_input(out, folders[0].glob("*"))
+    done = completion.complete(
+        table,
+        model,
+        out=out or "-",
+        long=long,
+        paradigms=paradigms,
+        effort=effort or "normal",
+        language=chosen_language(model, table, language) if model else language,
+        device=device,
+        seed=seed,
+        reading=Reading(columns, encoding),
+        force=force,
+    )
+    if filled := done.cells["source"].isin(["predicted", "attested"]).sum():
+        log.info(
+            "%s", "\n".join([f"Filled {filled:,} of {len(done.cells):,} cells.", *_to_expect(done.expected)])
+        )
+
+
+def _to_expect(expected: "pd.DataFrame") -> list[str]:
+    from reinflect.lexicon.reliability import FEWEST_TESTED
+
+    lines = ["Accuracy to expect, for a lexeme with"]
+    for group, gaps, tested, accuracy in expected.itertuples():
+        basis = f"tested on {tested:,} of your forms" if tested >= FEWEST_TESTED else "untested"
+        figure = (
+            "not measured" if math.isnan(accuracy) else f"about {accuracy:.0f}% ({gaps:,} filled; {basis})"
+        )
+        lines.append(f"  {_KNOWN_FORMS[group]}: {figure}")
+    return lines

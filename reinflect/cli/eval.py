@@ -189,8 +189,8 @@ def _show_pair(
     print_as: str | None,
 ) -> None:
     """The counts, or the items with those outcomes. Without `print_as`, both as JSON."""
-    from reinflect.cli.output import emit
     from reinflect.corpus.left_out import as_json
+    from reinflect.corpus.tables.output import emit
     from reinflect.report.content.pairs import pair_tables
     from reinflect.report.json_text import json_text
     from reinflect.report.records import records

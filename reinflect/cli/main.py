@@ -16,6 +16,7 @@ from reinflect.cli import (
     eval,
     export,
     fetch,
+    lexicon,
     markers,
     predict,
     prepare,
@@ -39,6 +40,9 @@ app.command()(run.run)
 app.command()(train.train)
 app.command()(predict.predict)
 app.command()(complete.complete)
+app.command()(lexicon.audit)
+app.command()(lexicon.elicit)
+app.command()(lexicon.analyse)
 app.command()(augment.augment)
 app.command()(canonicalize.canonicalize)
 app.command()(prepare.prepare)

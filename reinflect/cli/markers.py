@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from reinflect.cli.options import Encoding, Force, Json, Output
-from reinflect.cli.output import claim, emit
+from reinflect.corpus.tables.output import claim, emit
 from reinflect.errors import require_extra
 from reinflect.files import name_as_text, refuse_overwrite, write_text
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from reinflect.cli.options import Columns, Device, Encoding, Force, ModelFolder, ModelLanguage, Output
-from reinflect.cli.output import claim, emit
+from reinflect.corpus.tables.output import claim, emit
 from reinflect.progress import log
 
 if TYPE_CHECKING:

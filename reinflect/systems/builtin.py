@@ -72,6 +72,9 @@ class Probabilistic(Protocol):
 
     def score(self, rows: pd.DataFrame) -> np.ndarray: ...
 
+    def shown(self, rows: pd.DataFrame) -> np.ndarray:
+        """[rows, any]: the positions of the known forms that each row is shown with, or -1."""
+
 
 def with_outline(stored: StoredModel, rows: pd.DataFrame, spelling: Spelling) -> StoredModel:
     """What every model keeps of its training rows: their languages, bundles and spelling, but no word."""

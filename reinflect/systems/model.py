@@ -1,7 +1,6 @@
 """A trained system, as its users see it."""
 
-from collections.abc import Callable, Iterable, Mapping, Set
-from functools import cached_property, partial
+from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 from typing import Annotated, Any, overload
 
@@ -10,23 +9,22 @@ import pandas as pd
 
 from reinflect.corpus.left_out import announce
 from reinflect.corpus.tables.reader import Reading, Source, Table, read_table
-from reinflect.corpus.tags import matching_bundles
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
-from reinflect.progress import log, progress
-from reinflect.systems.builtin import BuiltIn, Context, Probabilistic, StoredModel, make_system
+from reinflect.progress import log
+from reinflect.systems.asking import Asker
+from reinflect.systems.builtin import Context, StoredModel
 from reinflect.systems.fitting import fitted
 from reinflect.systems.novelty import warn_of_new_tags
-from reinflect.systems.paradigms import paradigm_cells, word_classes
+from reinflect.systems.paradigms import filled, paradigm_cells, word_classes
 from reinflect.systems.recipes import at_size
-from reinflect.systems.rows import COLUMNS, lacks_form, system_rows
+from reinflect.systems.rows import lacks_form
 from reinflect.systems.settings import Settings, make_settings, values_of
 from reinflect.systems.store import KNOWN_FORMS, model_folder, read_model, write_model
 from reinflect.validation import Range, check_arguments
 
 Beam = Annotated[int, Range(1, 100)]
 
-_ROWS_AT_ONCE = 20_000
 _TRIPLE = ["lemma", "form", "tags"]
 
 
@@ -39,6 +37,7 @@ class Model:
     def __init__(self, stored: StoredModel, context: Context, reading: Reading = Reading()):
         self.stored, self._context, self._reading = stored, context, reading
         self._values = values_of(stored.settings)
+        self._askers: dict[str, Asker] = {}
 
     @classmethod
     def untrained(cls, system: str, values: Mapping[str, Any], context: Context) -> "Model":
@@ -54,7 +53,7 @@ class Model:
     def fit(self, train: pd.DataFrame, dev: pd.DataFrame, seed: int) -> None:
         blank = StoredModel(self.stored.system, self.stored.settings)
         self.stored = fitted(blank, self._values, self._context, train, dev, seed)
-        vars(self).pop("_system", None)
+        self._askers.clear()
 
     def __repr__(self) -> str:
         return f"<Model {self.stored.system}>"
@@ -103,24 +102,17 @@ class Model:
         self, source: Source, *, beam: Beam | None = None, language: str | None = None
     ) -> pd.DataFrame:
         """Columns lemma, form and tags. Forms in the source are never looked at."""
-        given, language = self._read(source, language)
-        return self._answers(given.rows.assign(form=""), language, partial(self._best, beam=beam))[_TRIPLE]
+        given, asker = self._read(source, language)
+        return asker.best(given.rows, beam)[_TRIPLE].reset_index(drop=True)
 
     @check_arguments
     def nbest(
         self, source: Source, count: Beam, *, beam: Beam | None = None, language: str | None = None
     ) -> pd.DataFrame:
         """Up to `count` forms for each row, best first: lemma, form, tags, probability and rank."""
-
-        def ranked(rows: pd.DataFrame) -> pd.DataFrame:
-            found = self._ranking.ranked(rows, count, beam).set_index("row")
-            found = found.assign(
-                probability=np.exp(found["log_probability"]), rank=found.groupby("row").cumcount() + 1
-            )
-            return found[found["rank"] <= count]
-
-        given, language = self._read(source, language)
-        return self._answers(given.rows.assign(form=""), language, ranked)[[*_TRIPLE, "probability", "rank"]]
+        given, asker = self._read(source, language)
+        found = asker.ranked(given.rows, count, beam).reset_index(drop=True)
+        return found.assign(probability=np.exp(found["log_probability"]))[[*_TRIPLE, "probability", "rank"]]
 
     @check_arguments
     def score(self, source: Source, *, language: str | None = None) -> pd.DataFrame:
@@ -128,8 +120,8 @@ class Model:
 
         `attrs["has_header"]` says whether the source named its columns.
         """
-        given, language = self._read(source, language, scoring=True)
-        scores = self._scored(given.rows, language)["log_probability"]
+        given, asker = self._read(source, language, scoring=True)
+        scores = asker.scored(given.rows)["log_probability"].to_numpy()
         table = pd.concat([given.rows[_TRIPLE], given.others], axis=1).assign(log_probability=scores)
         table.attrs["has_header"] = given.has_header
         return table
@@ -141,29 +133,14 @@ class Model:
         """Fill in the empty forms of a table and, with `paradigms`, add every cell that its lemmas lack.
 
         The column `source` says whether a form was given, attested among the known forms or predicted.
-        Predicted forms have a `probability`, if the system is neural.
+        Predicted forms have a `probability`, if the system is neural. The model is shown the given forms,
+        but does not train on them, as `reinflect.complete` does.
         """
-        read, language = self._read(source, language)
+        read, asker = self._read(source, language)
         table = read.rows[_TRIPLE].assign(form=read.rows["form"].mask(lacks_form(read.rows), ""))
         if paradigms:
-            table = paradigm_cells(table, self._rows(table, language), self.stored.bundles[language])
-        attested = self._known_forms(language).drop_duplicates(["lemma", "tags"])
-        found = self._rows(table, language)[["lemma", "tags"]].merge(attested, how="left")["form"].fillna("")
-        known = np.array(self.stored.spelling.outside(found.tolist()), object)
-        given = table["form"].to_numpy()
-        table = table.assign(
-            form=np.where(given != "", given, known),
-            probability=np.nan,
-            source=np.select([given != "", known != ""], ["given", "attested"], "predicted"),
-        )
-        wanted = table["source"] == "predicted"
-        if wanted.any():
-            predicted = self._answers(table.loc[wanted, _TRIPLE], language, self._best)
-            table.loc[wanted, "form"] = predicted["form"].to_numpy()
-            if isinstance(self._system, Probabilistic):
-                scores = self._scored(predicted[_TRIPLE], language)["log_probability"]
-                table.loc[wanted, "probability"] = np.exp(scores.to_numpy())
-        return table
+            table = paradigm_cells(table, asker.respelled(table), asker.bundles)
+        return filled(table.reset_index(drop=True), asker)
 
     @check_arguments
     def paradigm(
@@ -173,11 +150,10 @@ class Model:
 
         For a lemma without known forms, that is every cell unless `part_of_speech` is given.
         """
-        language = self._language(language)
-        cells = pd.DataFrame({"lemma": lemma, "form": "", "tags": self.stored.bundles[language]})
-        classes = word_classes(cells["tags"])
-        known = self._known_forms(language)
-        own = known.loc[known["lemma"] == self._rows(cells[:1], language)["lemma"][0], "tags"]
+        asker = self.asker(language)
+        cells = pd.DataFrame({"lemma": lemma, "form": "", "tags": asker.bundles})
+        classes, known = word_classes(cells["tags"]), asker.known_forms()
+        own = known.loc[known["lemma"] == asker.respelled(cells[:1])["lemma"][0], "tags"]
         if part_of_speech is not None:
             cells = cells[classes == part_of_speech.upper()]
             if cells.empty:
@@ -186,85 +162,28 @@ class Model:
             cells = cells[classes.isin(word_classes(own))]
         return self.complete(cells, language=language)
 
-    def _read(self, source: Source, language: str | None, scoring: bool = False) -> tuple[Table, str]:
+    def asker(self, language: str | None = None) -> Asker:
+        if list(self.languages) == [""] or (language is None and len(self.languages) == 1):
+            language = next(iter(self.languages))
+        if language is None or language not in self.languages:
+            raise ReinflectError(
+                f"this model knows {', '.join(self.languages)}. Name one of them with `language`"
+            )
+        return self._askers.setdefault(language, Asker(self.stored, self._context, language))
+
+    def _read(self, source: Source, language: str | None, scoring: bool = False) -> tuple[Table, Asker]:
         if isinstance(source, pd.DataFrame) and "language" in source:
             named = {*source["language"].unique(), *filter(None, [language])}
             if len(named) > 1:
                 raise ReinflectError(f"give one language at a time, not {', '.join(sorted(map(str, named)))}")
             language = next(iter(named), None)
             source = source.drop(columns=["language", "family"], errors="ignore")
-        language = self._language(language)
+        asker = self.asker(language)
         given = read_table(source, self._reading, need_forms=scoring, keep_others=scoring)
         announce(given.left_out)
-        if self._system.reads_tags:
-            warn_of_new_tags(given.rows["tags"], self.stored.bundles, language)
-        return given, language
-
-    def _best(self, rows: pd.DataFrame, beam: int | None = None) -> pd.DataFrame:
-        plain = beam in (None, 1) and not isinstance(self._system, Probabilistic)
-        return pd.DataFrame({"form": self._system.predict(rows) if plain else self._ranking.best(rows, beam)})
-
-    def _scored(self, given: pd.DataFrame, language: str) -> pd.DataFrame:
-        return self._answers(
-            given, language, lambda rows: pd.DataFrame({"log_probability": self._ranking.score(rows)})
-        )
-
-    def _answers(
-        self, given: pd.DataFrame, language: str, answer: Callable[[pd.DataFrame], pd.DataFrame]
-    ) -> pd.DataFrame:
-        """Answer each distinct row once, a block at a time. `answer` indexes its results by row position."""
-        respells = self._system.respells
-        rows = self._rows(given, language) if respells else given
-        number = rows.groupby(_TRIPLE, sort=False).ngroup().to_numpy()
-        distinct = rows.drop_duplicates(_TRIPLE)
-        blocks = []
-        with progress("predicting", len(distinct)) as update:
-            for start in range(0, len(distinct), _ROWS_AT_ONCE):
-                block = answer(distinct.iloc[start : start + _ROWS_AT_ONCE])
-                blocks.append(block.set_axis(block.index + start))
-                update(start + _ROWS_AT_ONCE)
-        answers = pd.concat(blocks)
-        if respells and "form" in answers:
-            answers["form"] = self.stored.spelling.outside(answers["form"].tolist())
-        kept = given.drop(columns=answers.columns, errors="ignore").assign(number=number)
-        return kept.merge(answers, how="left", left_on="number", right_index=True).reset_index(drop=True)
-
-    def _language(self, language: str | None) -> str:
-        if list(self.languages) == [""] or (language is None and len(self.languages) == 1):
-            return next(iter(self.languages))
-        if language is None or language not in self.languages:
-            raise ReinflectError(
-                f"this model knows {', '.join(self.languages)}. Name one of them with `language`"
-            )
-        return language
-
-    def _known_forms(self, language: str) -> pd.DataFrame:
-        known = self.stored.known_forms
-        return (
-            pd.DataFrame(columns=COLUMNS, dtype="str")
-            if known is None
-            else known[known["language"] == language]
-        )
-
-    def _rows(self, given: pd.DataFrame, language: str) -> pd.DataFrame:
-        spelling = self.stored.spelling
-        rows = system_rows(given.assign(language=language, family=self.languages[language]))
-        words = {name: spelling.normalised(rows[name].tolist()) for name in ("lemma", "form")}
-        asked = rows["tags"].unique()
-        tags = {each: each for each in asked} | matching_bundles(asked, self.stored.bundles[language])
-        return spelling.rows_inside(rows.assign(**words, tags=rows["tags"].map(tags)))
-
-    @cached_property
-    def _system(self) -> BuiltIn:
-        return make_system(self.stored, self._context)
-
-    @property
-    def _ranking(self) -> Probabilistic:
-        if not isinstance(self._system, Probabilistic):
-            raise ReinflectError(
-                f"{self.stored.system} gives one form and no probability. Use a neural system"
-            )
-        return self._system
+        if asker.system.reads_tags:
+            warn_of_new_tags(given.rows["tags"], self.stored.bundles, asker.language)
+        return given, asker
 
 
 def _pairs(lemmas: Any, tags: Any) -> pd.DataFrame:
@@ -291,3 +210,7 @@ def _pairs(lemmas: Any, tags: Any) -> pd.DataFrame:
 def load(folder: PathLike, device: str = "auto", *, reading: Reading = Reading()) -> Model:
     """Open a saved model. `reading` says how to read the files that it is given."""
     return Model(read_model(folder), Context(device), reading)
+
+
+def as_model(model: Model | PathLike, device: str) -> Model:
+    return model if isinstance(model, Model) else load(model, device)

@@ -1,11 +1,12 @@
-"""Which cells a lemma's paradigm has: those that training shows for its part of speech."""
+"""A lemma's paradigm: the cells that training shows for its part of speech, and their forms."""
 
+import numpy as np
 import pandas as pd
 
+from reinflect.corpus.limits import MAX_PARADIGM_CELLS
 from reinflect.corpus.tags import part_of_speech
 from reinflect.errors import ReinflectError
-
-MAX_CELLS = 5_000_000
+from reinflect.systems.asking import Asker
 
 
 def word_classes(tags: pd.Series) -> pd.Series:
@@ -20,11 +21,27 @@ def paradigm_cells(given: pd.DataFrame, rows: pd.DataFrame, bundles: list[str]) 
     lexemes = pd.DataFrame({"lemma": given["lemma"].to_numpy(), "class": word_classes(rows["tags"])})
     present = set(zip(lexemes["lemma"], rows["tags"], strict=True))
     lexemes = lexemes.drop_duplicates()
-    if lexemes["class"].map(cells["class"].value_counts()).sum() > MAX_CELLS:
+    if lexemes["class"].map(cells["class"].value_counts()).sum() > MAX_PARADIGM_CELLS:
         raise ReinflectError(
-            f"these paradigms have more than {MAX_CELLS:,} cells. Give fewer lemmas at a time"
+            f"these paradigms have more than {MAX_PARADIGM_CELLS:,} cells. Give fewer lemmas at a time"
         )
     wanted = lexemes.merge(cells)
     lacking = wanted[[key not in present for key in zip(wanted["lemma"], wanted["tags"], strict=True)]]
     table = pd.concat([given, lacking.assign(form="")[given.columns]], ignore_index=True)
     return table.iloc[pd.factorize(table["lemma"])[0].argsort(kind="stable")].reset_index(drop=True)
+
+
+def filled(table: pd.DataFrame, asker: Asker) -> pd.DataFrame:
+    """Triples with their empty forms filled in, and the columns probability and source."""
+    known, rows = asker.known_forms(), asker.respelled(table)
+    attested = rows[["lemma", "tags"]].merge(known.drop_duplicates(["lemma", "tags"]), how="left")["form"]
+    given = table["form"] != ""
+    table = table.assign(
+        form=table["form"].where(given, attested.fillna("")),
+        probability=np.nan,
+        source=np.select([given, attested.notna()], ["given", "attested"], "predicted"),
+    )
+    if given.any():
+        asker = asker.knowing(pd.concat([rows[given], known]).drop_duplicates())
+    table.update(asker.guessed(table[table["source"] == "predicted"]))
+    return table

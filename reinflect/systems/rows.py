@@ -5,6 +5,7 @@ import pandas as pd
 from reinflect.corpus.tags import canonical
 
 COLUMNS = ["lemma", "form", "tags", "language", "family"]
+HOMONYM = "homonym"  # a further column, if there is one, that tells apart the lexemes of one lemma
 
 
 def system_rows(triples: pd.DataFrame) -> pd.DataFrame:
@@ -17,7 +18,8 @@ def system_rows(triples: pd.DataFrame) -> pd.DataFrame:
     stripped = {name: triples[name].str.strip() for name in ("lemma", "form")}
     words = {name: each.where(each != "", triples[name]) for name, each in stripped.items()}
     absent = {name: "" for name in ("language", "family") if name not in triples}
-    return triples.assign(**words, **absent, tags=tags)[COLUMNS].reset_index(drop=True)
+    columns = [*COLUMNS, HOMONYM] if HOMONYM in triples else COLUMNS
+    return triples.assign(**words, **absent, tags=tags)[columns].reset_index(drop=True)
 
 
 def lacks_form(triples: pd.DataFrame) -> pd.Series:

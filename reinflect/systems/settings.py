@@ -20,6 +20,8 @@ _CLASSES = {
 }
 NetworkName = Annotated[str, OneOf(_CLASSES)]
 
+Effort = Annotated[str, OneOf(["quick", "normal", "thorough"])]
+
 SHAPE = "shape"  # marks a setting that a fine-tuned model must share with its parent
 
 

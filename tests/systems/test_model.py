@@ -3,7 +3,6 @@ import math
 import shutil
 import unicodedata
 
-import openpyxl
 import pandas as pd
 import pytest
 
@@ -76,13 +75,11 @@ def test_a_paradigm_has_every_cell_and_says_which_are_attested(model, toy):
     assert model.paradigm(seen)["source"].tolist() == ["attested"] * 3
 
 
-def test_complete_fills_a_table_and_text_stays_text_in_the_workbook(cli, toy_model, write, tmp_path):
-    table = write("sheet.tsv", "sura|=1+1|N;SG", "sura||N;PL")
-    assert cli("complete", toy_model, table, "--paradigms", "-o", tmp_path / "out.xlsx").status == 0
-    _, given, filled, added = openpyxl.load_workbook(tmp_path / "out.xlsx").active.rows
-    assert (given[1].value, given[1].data_type, given[4].value) == ("=1+1", "s", "given")
-    assert (filled[1].value, added[1].value) == ("surain", "masura")
-    assert 0.5 < filled[3].value <= 1
+def test_complete_says_where_each_form_comes_from(model, write):
+    table = model.complete(write("sheet.tsv", "sura|sura|N;SG", "sura||N;PL"), paradigms=True)
+    assert table["form"].tolist() == ["sura", "surain", "masura"]
+    assert table["source"].tolist() == ["given", "predicted", "predicted"]
+    assert table["probability"].isna().tolist() == [True, False, False]
 
 
 def test_a_decomposed_lemma_is_inflected_like_the_composed_one():

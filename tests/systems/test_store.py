@@ -32,6 +32,11 @@ def test_a_model_of_version_1_answers_as_it_did_also_once_saved_again(system, tm
         assert model.paradigm("pata")["tags"].tolist() == ["N;DAT;SG", "N;PL", "N;SG"]
 
 
+def test_a_model_of_version_2_answers_as_it_did():
+    model = reinflect.load(OLD.with_name("version-2") / "exemplar", "cpu")
+    assert model.score(ASKED)["log_probability"].tolist() == pytest.approx([-10.185, -10.462], abs=0.01)
+
+
 def test_training_goes_on_from_a_checkpoint_of_version_1(tmp_path, caplog):
     caplog.set_level("INFO", "reinflect")
     stored = json.loads((OLD / "chr-trm/model.json").read_text())["settings"]

@@ -9,6 +9,7 @@ from rapidfuzz.process import cpdist
 
 from reinflect.systems.neural.cells import cells_of
 from reinflect.systems.neural.settings import NeuralSettings
+from reinflect.systems.rows import HOMONYM
 
 NONE = -1
 
@@ -108,7 +109,7 @@ def index_known_forms(rows: pd.DataFrame, settings: NeuralSettings) -> KnownForm
 
 
 def _lemma_keys(rows: pd.DataFrame) -> pd.Series:
-    return rows["language"] + "\t" + rows["lemma"]
+    return rows["language"] + "\t" + rows["lemma"] + rows.get(HOMONYM, "")
 
 
 def _pair(one: np.ndarray, other: np.ndarray) -> np.ndarray:

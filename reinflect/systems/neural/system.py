@@ -135,7 +135,7 @@ class NeuralSystem(BuiltIn):
 
     def best(self, rows: pd.DataFrame, beam: int | None) -> list[str]:
         with self._decoding():
-            return self._inflector.best(rows, beam or self._inflector.settings.beam)
+            return self._inflector.best(rows, beam or self._inflector.settings.beam) if len(rows) else []
 
     def ranked(self, rows: pd.DataFrame, count: int, beam: int | None) -> pd.DataFrame:
         with self._decoding():
@@ -143,7 +143,11 @@ class NeuralSystem(BuiltIn):
 
     def score(self, rows: pd.DataFrame) -> np.ndarray:
         with self._decoding():
-            return self._inflector.score(rows)
+            return self._inflector.score(rows) if len(rows) else np.zeros(0)
+
+    def shown(self, rows: pd.DataFrame) -> np.ndarray:
+        known, count = self._inflector.known, self._inflector.settings.known_forms
+        return known.choose(rows, count) if known and len(rows) else np.empty((len(rows), 0), int)
 
     @cached_property
     def _device(self) -> torch.device:

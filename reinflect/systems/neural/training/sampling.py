@@ -51,6 +51,7 @@ class Sampler:
     language: np.ndarray
     settings: NeuralSettings
     seed: int
+    distinct_rows: int  # not counting spliced copies
     length_multiple: int  # coarser lengths mean fewer kernels and graphs to build
 
     @property
@@ -68,7 +69,7 @@ class Sampler:
 
         # Rows of like length go together: a pool of batches is sorted by source, then in parts by target.
         # In a pool much larger than the data, that would bring the copies of one row into one batch.
-        room = len(self.language) * (_HALLUCINATED_COPIES if self.settings.hallucination_share else 1)
+        room = self.distinct_rows * (_HALLUCINATED_COPIES if self.settings.hallucination_share else 1)
         pool = max(batches for batches in _POOLS if batches == 1 or batches * batch <= room)
         for batches, lengths in (
             (pool, self.examples.source_lengths),

@@ -65,6 +65,7 @@ class Trainer:
             vocabulary.encode_languages(rows),
             settings,
             seed,
+            distinct_rows=len(real_rows) // 2 if settings.splicing_share else len(rows),
             length_multiple=4 if device.type == "cuda" else 2,
         )
         self.difficulty = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import pandas as pd
 import torch
@@ -16,7 +16,7 @@ from reinflect.systems.neural.networks.network import State, shifted
 from reinflect.systems.neural.networks.stack import MATCH_GATE, EncoderDecoder, StackSettings
 from reinflect.systems.neural.settings import Share
 from reinflect.systems.neural.vocabulary import PAD, START, Vocabulary
-from reinflect.systems.settings import SHAPE
+from reinflect.systems.settings import SHAPE, Effort
 from reinflect.validation import Range
 
 _POSITIONS = 48  # further ones share the last vector, and the match bias keeps the place
@@ -31,7 +31,7 @@ class ExemplarSettings(StackSettings):
     known_forms: Annotated[int, Range(0, 8)] = 0
     known_form_dropout: Share = 0.0
     prior: bool = False
-    effort: Literal["quick", "normal", "thorough"] = "normal"
+    effort: Effort = "normal"
 
     lean = True
     match_bias = True

@@ -16,11 +16,18 @@ from reinflect.systems.recipes import at_size
 EFFORTS = {"quick": 0.3, "normal": 1.0, "thorough": 4.0}  # multiples of the work
 # By the number of training rows. The work of a direction is in millions of symbols read, at width 96.
 BY_ROWS = {
-    "work": {100: 0.42, 1000: 1.5, 6000: 2.3, 40_000: 14.0},
-    "enough_steps": {100: 500, 1000: 1600, 6000: 3500, 40_000: 15_000},  # then more networks help more
+    "work": {10: 0.12, 100: 0.42, 1000: 1.5, 6000: 2.3, 40_000: 14.0},
+    "enough_steps": {
+        10: 150,
+        100: 500,
+        1000: 1600,
+        6000: 3500,
+        40_000: 15_000,
+    },  # then more networks help more
     "batch_size": {1000: 32, 10_000: 64},
     "dropout": {100: 0.15, 1000: 0.12, 10_000: 0.05},
 }
+_RATE, _RATE_FROM_PRIOR = 0.015, 0.006
 _SYMBOLS_FOR_AN_UPDATE = 400  # cost as much as the optimiser's step
 _GPU_WORK, _GPU_BATCH = 8, 3  # multiples
 _MOST_NETWORKS = 4  # in each direction
@@ -41,6 +48,7 @@ def exemplar_values(
     choose("heads", next(heads for heads in range(max(1, width // 32), 0, -1) if width % heads == 0))
     choose("feed_forward", 3 * width)
     choose("dropout", usual["dropout"])
+    choose("learning_rate", _RATE_FROM_PRIOR if values.get("prior") else _RATE)
 
     # Show no known form about as often as dev has none, and invent stems where lemmas are few and new.
     paradigm_size = train.groupby(["language", "lemma"])["form"].transform("size").to_numpy()

@@ -1,0 +1,27 @@
+import numpy as np
+import pandas as pd
+
+import reinflect
+from reinflect.lexicon.elicitation import chosen
+
+
+def test_with_nothing_known_each_lexeme_and_cell_is_asked_for_once(cli, write):
+    path = write("t.tsv", "lemma|gloss|sg|pl|du", "pata|foot|pata||", "sura|tree|||", "keko|ear|||")
+    header, *rows = (line.split("\t") for line in cli("elicit", path, "-n", 2).out.splitlines())
+    assert header == ["lemma", "form", "tags", "gloss", "place"]
+    assert {row[0] for row in rows} == {"sura", "keko"}
+    assert {row[2] for row in rows} == {"pl", "du"}
+
+
+def test_a_cell_that_no_lexeme_has_yet_is_asked_for_first(brief, nouns):
+    gaps = nouns[60:].assign(form="")
+    new = pd.DataFrame({"lemma": nouns["lemma"][:1], "form": "", "tags": "N;ERG;PL"})
+    sheet = reinflect.elicit(pd.concat([nouns[:60], gaps, new]), 2)
+    assert "N;ERG;PL" in set(sheet["tags"])
+    assert sheet.merge(nouns[:60], on=["lemma", "tags"]).empty
+
+
+def test_no_gap_is_asked_for_twice(nouns):
+    gaps = nouns.assign(homonym="")
+    picks = chosen(gaps, gaps[:0], np.zeros(len(gaps)), len(gaps) - 1)
+    assert picks.is_unique
