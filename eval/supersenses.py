@@ -13,7 +13,8 @@ import time
 from pathlib import Path
 
 from reinflect.adpositions import supersenses
-from reinflect.adpositions.supersenses.corpora import corpus_name, find_files
+from reinflect.adpositions.folders import corpus_name
+from reinflect.adpositions.supersenses.corpora import find_files
 from reinflect.adpositions.supersenses.result_tables import evaluation_tables
 from reinflect.progress import log
 from reinflect.report.tables import Figure, Table, print_table

@@ -96,6 +96,10 @@ def evaluate(
     labels: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Your error classes, from sample-errors.")
     ] = None,
+    audits: Annotated[
+        list[Path] | None,
+        typer.Option("--audit", metavar="FILE", help="The JSON of audit on gold, as evidence of wrong gold."),
+    ] = None,
     seed: Seed = 0,
     columns: Columns = None,
     encoding: Encoding = "utf-8",
@@ -126,7 +130,8 @@ def evaluate(
         check_names(table)
     systems, reading = [_named(argument) for argument in predictions or ()], Reading(columns, encoding)
     if out is not None:
-        inputs = [gold, *(path for _, path in systems), *filter(None, [train, phases]), *(labels or ())]
+        inputs = [gold, *(path for _, path in systems), *filter(None, [train, phases])]
+        inputs += [*(labels or ()), *(audits or ())]
         report_folder(out, force, renew=False, inputs=inputs).check(REPORT_FILES)
     try:
         result = evaluation.evaluate(
@@ -143,6 +148,7 @@ def evaluate(
             references=reference or (),
             phases=phases,
             labels=labels or (),
+            audits=audits or (),
             reading=reading,
             seed=seed,
         )
@@ -151,7 +157,7 @@ def evaluate(
             raise
         unused: dict[str, object] = {"--train": train, "--exact": exact, "--published": published}
         unused |= {"--compare": compare, "--table": table, "--charts": charts, "--labels": labels}
-        unused |= {"--reference": reference, "--phases": phases, "--condition": condition}
+        unused |= {"--reference": reference, "--phases": phases, "--condition": condition, "--audit": audits}
         if given := [flag for flag, value in unused.items() if value]:
             raise ReinflectError(
                 f"has ratings, and a wug test has no use for {', '.join(given)}", gold

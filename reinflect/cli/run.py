@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from reinflect.cli.options import Assignments, Columns, Languages, Preset, Segments, Steps, Units
+from reinflect.cli.options import Assignments, Columns, Effort, Languages, Preset, Segments, Steps, Units
 from reinflect.cli.settings import given_settings
 from reinflect.cli.train import SYSTEMS
 from reinflect.errors import ReinflectError
@@ -22,7 +22,7 @@ def run(
         list[str] | None,
         typer.Option(
             "--system",
-            help=f"{SYSTEMS}; or your own, as FILE.py:CLASS. May be repeated. Default: the first three.",
+            help=f"{SYSTEMS}; or your own, as FILE.py:CLASS. Repeat it. Default: exemplar, rules and copy.",
         ),
     ] = None,
     languages: Languages = None,
@@ -34,6 +34,7 @@ def run(
     ] = None,
     config: Annotated[Path | None, typer.Option(help="A TOML run file. Flags overrule it.")] = None,
     preset: Preset = None,
+    effort: Effort = None,
     assignments: Assignments = None,
     steps: Steps = None,
     units: Units = None,
@@ -94,7 +95,7 @@ def run(
         seeds=seeds,
         seed=seed,
         preset=preset,
-        settings=given_settings(assignments or (), steps=steps, units=units),
+        settings=given_settings(assignments or (), effort=effort, steps=steps, units=units),
         split=split,
         splits=splits,
         train_sizes=",".join(train_sizes) if train_sizes else None,

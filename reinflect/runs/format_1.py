@@ -13,15 +13,12 @@ from reinflect.runs.variants import Variant
 _STAGE_BEFORE = " of the stage before"
 
 
-def job_record(old: dict[str, Any], subject: str, model: Path) -> dict[str, Any]:
+def job_record(old: dict[str, Any], subject: str, seconds: float | None) -> dict[str, Any]:
     """In today's form, except that `asked` is for `what_was_asked` to tell."""
     fingerprint = old.get("fingerprint", {})
     own = {key: value for key, value in fingerprint.items() if not key.endswith(_STAGE_BEFORE)}
     data = {key: value for key, value in fingerprint.items() if "'s " in key}
     members = {key.rpartition("'s ")[0] for key in own if key in data}
-    seconds = None
-    with suppress(OSError, ValueError, KeyError):
-        seconds = json.loads((model / "model.json").read_bytes())["training"]["seconds"]
     return {
         "threads": old.get("threads", 1),
         "data": data | {"seed": own.get("seed")},

@@ -114,6 +114,8 @@ def _seconds(jobs: list[Job]) -> float | None:
 
 def _outside_data(jobs: list[Job]) -> str:
     sources = [jobs[0].variant.outside_data]
+    if any(job.results.training().get("prior") for job in jobs if job.variant.neural):
+        sources.append("the prior, which was trained on other languages")
     if borrowers := sorted({job.inputs[0].dataset.language for job in jobs if job.relatives}):
         sources.append(f"related languages, for {listed(borrowers)}")
     return "; and from ".join(filter(None, sources))
@@ -121,5 +123,10 @@ def _outside_data(jobs: list[Job]) -> str:
 
 def _caveats(jobs: list[Job]) -> tuple[str, ...]:
     variants = {job.variant.name: job.variant for job in jobs if job.variant.neural}.values()
-    notes = (each.recipe.size_note(each.preset or None, each.settings) for each in variants)
+    notes = [each.recipe.size_note(each.preset or None, each.settings) for each in variants]
+    languages = defaultdict(set)
+    for job in jobs:
+        if job.variant.neural and (note := job.results.training().get("note")):
+            languages[note] |= {each.dataset.language for each in job.inputs}
+    notes += [f"for {listed(sorted(codes))}, {note}" for note, codes in languages.items()]
     return tuple(filter(None, dict.fromkeys(notes)))

@@ -1,5 +1,6 @@
 """What one job leaves in a run's folder: its record, its model and its predictions."""
 
+import json
 import re
 import shutil
 from collections.abc import Iterable, Iterator
@@ -14,7 +15,7 @@ from reinflect.files import read_versioned_json, write_json, write_text
 from reinflect.outputs import OutputFolder
 from reinflect.runs import format_1
 from reinflect.runs.variants import SWEPT
-from reinflect.systems.store import model_folder
+from reinflect.systems.store import DESCRIPTION, model_folder
 
 FORMAT_VERSION = 2
 SPLITS = ("dev", "test")
@@ -69,10 +70,16 @@ class Results:
             return None
         record = read_versioned_json(path, "a job's record", FORMAT_VERSION)
         if record["format_version"] == 1:
-            return format_1.job_record(record, self.subject, self.model)
+            return format_1.job_record(record, self.subject, self.training().get("seconds"))
         if not record.keys() >= _KEYS:
             raise ReinflectError("is not a job's record of reinflect, or is damaged", path)
         return record
+
+    def training(self) -> dict[str, Any]:
+        """What its model, if it is one of ours, says of how it was trained."""
+        with suppress(OSError, ValueError, KeyError):
+            return json.loads((self.model / DESCRIPTION).read_bytes())["training"]
+        return {}
 
     def save(self, record: dict[str, Any]) -> None:
         write_json(self.folder / _RECORD, record | {"format_version": FORMAT_VERSION})

@@ -107,7 +107,14 @@ def _checked(values: Mapping[str, Any]) -> dict[str, Any]:
     for name in _PATHS:
         if type(values.get(name)) is int or isinstance(values.get(name), os.PathLike):
             values[name] = str(values[name])
-    return checked_values(RunSpec, values, "option")
+    effort = values.pop("effort", None)
+    values = checked_values(RunSpec, values, "option")
+    if effort is not None:  # a setting that has a flag of its own
+        settings = values.get("settings", {})
+        if settings.get("effort", effort) != effort:
+            raise ReinflectError(f"effort is given twice, as {effort} and as {settings['effort']}")
+        values["settings"] = settings | {"effort": effort}
+    return values
 
 
 def _sizes(text: str) -> list[int]:

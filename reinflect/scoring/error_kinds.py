@@ -5,7 +5,7 @@ The rules know no language: they look at the three words, the training file and 
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from itertools import repeat
 from typing import NamedTuple
@@ -36,6 +36,7 @@ class Mistake(NamedTuple):
     prediction: str
     gold_is_placeholder: bool
     agreeing: int  # how many unlike systems agree on this form, if they are a consensus
+    audit: str | None  # the evidence, if `audit` suspects gold and suggests this form
     # Codes and rows in train, or -1. The rows have the prediction's pattern.
     lemma_code: int
     bundle_code: int
@@ -267,6 +268,7 @@ KINDS = (
     Kind("suspect_gold", "target", "Gold is a placeholder or prose.", _suspect_gold),
     Kind("case_or_spacing", "spelling", "Only case, spaces or hyphens differ.", _case_or_spacing),
     Kind("attested_variant", "target", "Train has this form for this lemma and bundle.", _variant),
+    Kind("audited", "target", "Gold is suspect: audit suggests this form instead.", lambda m: m.audit),
     Kind("consensus", "target", "Gold is suspect: unlike systems agree against it.", _consensus),
     Kind("foreign_character", "silly", "It has a character that the language lacks.", _foreign_character),
     Kind("looping", "silly", "A piece comes three times or more in a row.", _looping),
@@ -282,8 +284,10 @@ KINDS = (
 )
 
 
-def classify(errors: pd.DataFrame, training: Attested | None, rule: Rule) -> pd.DataFrame:
-    """error_class, error_kind and evidence for rows of lemma, tags, gold, prediction and agreeing."""
+def classify(
+    errors: pd.DataFrame, training: Attested | None, audited: Mapping[tuple[int, str], str], rule: Rule
+) -> pd.DataFrame:
+    """error_class, error_kind and evidence for rows of item, lemma, tags, gold, prediction and agreeing."""
     lemmas, golds, forms = (
         rule.normal(words.column(errors, column)).to_pylist() for column in ("lemma", "gold", "prediction")
     )
@@ -297,7 +301,13 @@ def classify(errors: pd.DataFrame, training: Attested | None, rule: Rule) -> pd.
     is_placeholder = np.zeros(len(errors), dtype=bool)
     is_placeholder[words.placeholders(words.column(errors, "lemma"), words.column(errors, "gold"))] = True
     tests = list(enumerate(kind.evidence for kind in KINDS))
-    columns = [column.tolist() for column in (is_placeholder, errors["agreeing"], *in_train)]
+    audits = [audited.get(error) for error in zip(errors["item"].tolist(), forms, strict=True)]
+    columns = [
+        is_placeholder.tolist(),
+        errors["agreeing"].tolist(),
+        audits,
+        *(each.tolist() for each in in_train),
+    ]
     kinds, evidences = [], []
     for mistake in map(Mistake, repeat(training), lemmas, golds, forms, *columns):
         for position, test in tests:

@@ -23,6 +23,7 @@ from reinflect.scoring.judging import Judged
 from reinflect.scoring.labels import read_labels
 from reinflect.scoring.marking.judge import Judge
 from reinflect.scoring.marking.rules import Rule
+from reinflect.scoring.marking.suspects import Suspects
 from reinflect.scoring.results import Evaluation
 from reinflect.validation import RandomSeed, check_arguments
 
@@ -43,6 +44,7 @@ def evaluate(
     references: Sequence[str] = (),
     phases: PathLike | None = None,
     labels: Sequence[PathLike] = (),
+    audits: Sequence[PathLike] = (),
     reading: Reading = Reading(),
     predictions_reading: Reading | None = None,
     known_layout: bool = False,
@@ -59,6 +61,7 @@ def evaluate(
     `reading` describes all files, unless the predictions have their own. `published` adds a shared task's
     entrants, `references` names the systems whose common failures are the hardest items, `phases` is a table
     of language, phase and family, and `labels` holds people's classes for a sample of the errors.
+    `audits` are files of `reinflect audit GOLD --json`, whose suspects are evidence of wrong gold.
 
     A run passes `known_layout` for files that it wrote, `facts` about its systems, and its own `left_out`.
     """
@@ -81,9 +84,9 @@ def evaluate(
 
     assignment = None if phases is None else given_phases(phases, reading.encoding)
     classes = read_labels(labels, reading.encoding, account)
-    rule = Rule(exact, ignore_case, segments)
+    rule, suspects = Rule(exact, ignore_case, segments), Suspects(audits)
     loader = Loader(reading, predictions_reading or reading, known_layout, account, set(entrants.predictions))
-    judged = _judge_all(tests, systems, Judge(rule, loader, account, references, classes))
+    judged = _judge_all(tests, systems, Judge(rule, loader, account, references, classes, suspects))
     scored = tuple(name for name in systems if any(name in one.systems for one in judged))
     if account.systems_given == 1 or not (own or systems).keys() & scored:
         account.raise_first_refusal()  # there is no other system of the user's to go on for
@@ -91,6 +94,7 @@ def evaluate(
         raise ReinflectError("none of the published predictions can be read. Fetch the task again")
     unscored = [test.name for test in tests if test.name not in {one.name for one in judged}]
     account.left_out += [LeftOut(name, "no system has predictions for it") for name in unscored]
+    account.left_out += suspects.left_out()
     account.add_unused_of_gold(file for files in systems.values() for file in files.values())
     evaluation = Evaluation(
         judged=tuple(judged),

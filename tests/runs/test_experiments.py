@@ -83,6 +83,26 @@ def test_an_own_system_s_outside_data_is_marked_and_changes_no_job(data, spy, tm
     assert "‡ mine: also learnt from a grammar." in (tmp_path / "run/report.md").read_text()
 
 
+def test_the_report_says_which_systems_started_from_the_prior(data, tiny, report, tmp_path):
+    narrow = {"base": "exemplar", **tiny}
+    systems, out = ["exemplar", "narrow"], tmp_path / "run"
+    options = {"languages": "aaa", "effort": "quick", "settings": {"steps": 2, "beam": 1}, "workers": 1}
+    reinflect.run(data, out=out, systems=systems, system={"narrow": narrow}, **options)
+    facts = report(out)["facts"]
+    assert ["prior" in facts[name]["outside_data"] for name in systems] == [True, False]
+    assert facts["narrow"]["caveats"][0].startswith("for aaa, trained from scratch, since")
+    assert reinflect.load(out / "models/exemplar/aaa").settings.effort == "quick"
+
+
+def test_effort_goes_to_the_systems_that_have_it(cli, data, write, tmp_path):
+    command = "run", data, "--out", tmp_path / "run", "--dry-run", "--system", "rules"
+    assert "rules has no setting 'effort'" in cli(*command, "--effort", "quick").err
+    assert cli(*command, "--system", "exemplar-scratch", "--effort", "quick").status == 0
+    run_file = write("run.toml", 'effort = "quik"')
+    assert "Did you mean quick?" in cli(*command, "--system", "exemplar", "--config", run_file).err
+    assert cli(*command, "--system", "exemplar", "--config", run_file, "--effort", "quick").status == 0
+
+
 def test_a_sweep_needs_dev(data, spy):
     (data / "aaa.dev").unlink()
     with pytest.raises(reinflect.ReinflectError, match="no dev file"):

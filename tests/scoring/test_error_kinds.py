@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from reinflect.errors import ReinflectError
 from reinflect.scoring.error_kinds import KINDS
 from reinflect.scoring.evaluation import evaluate
 
@@ -65,7 +68,27 @@ def test_what_train_gives_a_reason_for_is_not_silly(write, train, gold, predicti
 
 
 def test_every_kind_has_a_case():
-    assert {case[0] for case in CASES} | {"consensus"} == {kind.name for kind in KINDS}
+    assert {case[0] for case in CASES} | {"consensus", "audited"} == {kind.name for kind in KINDS}
+
+
+def test_gold_is_suspect_where_audit_suggests_the_systems_form(cli, write):
+    gold = write("eng.gold", *(f"{lemma}|{lemma}z|N;PL" for lemma in ("cat", "dog", "pen", "cup")))
+    rows = [("cat", "catz", 2), ("dog", "dogz", 2), ("pen", "penz", -1), ("cup", "cupp", 2)]
+    suspects = [
+        {"lemma": lemma, "tags": "PL;N", "form": form, "suggestion": f"{lemma}s", "score": score}
+        for lemma, form, score in rows
+    ]
+    mine, audit = (
+        write("out", "cats", "dogen", "pens", "cups"),
+        write("a", json.dumps({"suspects": suspects})),
+    )
+    result = evaluate(gold, mine, audits=audit)
+    assert (result.errors["error_kind"] == "audited").tolist() == [True, False, False, False]
+    assert [entry.what.split()[-2] for entry in result.left_out] == ["penz", "cupp"]
+    printed = json.loads(cli("eval", gold, mine, "--audit", audit, "--json").out)
+    assert printed["systems"]["out"]["automatic_shares"]["target_at_least"] == 25
+    with pytest.raises(ReinflectError, match="is not what `reinflect audit"):
+        evaluate(gold, mine, audits=gold)
 
 
 def test_without_train_only_another_script_is_foreign(write):

@@ -107,7 +107,7 @@ def _with_splits(datasets: list[Dataset]) -> list[Dataset]:
     """A run names a language's later splits CODE-split2 and so on. They are one language."""
     languages = {dataset.language for dataset in datasets}
     matches = filter(None, (re.fullmatch("(.+)-split([0-9]+)", language) for language in languages))
-    splits = {}
+    splits: dict[str, tuple[str, int]] = {}
     for match in matches:
         if match[1] in languages:
             splits |= {match[0]: (match[1], int(match[2])), match[1]: (match[1], 1)}

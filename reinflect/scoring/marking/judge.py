@@ -28,6 +28,7 @@ from reinflect.scoring.marking.attested import Attested
 from reinflect.scoring.marking.consensus import count_agreeing
 from reinflect.scoring.marking.matching import AnswerKey, Marks
 from reinflect.scoring.marking.rules import Rule
+from reinflect.scoring.marking.suspects import Suspects
 from reinflect.scoring.marking.traits import Traits
 
 _EXAMPLES = 3
@@ -42,6 +43,7 @@ class Judge:
     account: Account
     references: Sequence[str]
     labels: Mapping[str, str]
+    suspects: Suspects
     _last_key: dict[object, tuple[AnswerKey, bytes]] = field(default_factory=dict)
 
     def judge(self, test: GoldSet, outputs: Mapping[str, Any]) -> Judged | None:
@@ -78,7 +80,9 @@ class Judge:
         if len(answers.kept) < len(gold):
             words = words.iloc[answers.kept].reset_index(drop=True)
         traits = Traits(answers, attested, _all_failed(correct, systems, self.references))
-        differing = _differing_forms(words, marks, correct, attested, self.rule)
+        differing = _differing_forms(
+            words, marks, correct, attested, self.suspects.evidence(answers), self.rule
+        )
         columns = {**dict(words.items()), **traits.slice_columns(), "paradigm": traits.paradigms}
         return Judged(
             name=test.name,
@@ -186,6 +190,7 @@ def _differing_forms(
     by_system: Mapping[str, Marks],
     correct: Flags,
     training: Attested | None,
+    audited: Mapping[tuple[int, str], str],
     rule: Rule,
 ) -> pd.DataFrame:
     names, marks = list(by_system), list(by_system.values())
@@ -196,12 +201,13 @@ def _differing_forms(
     # Systems often make the same mistake, which is classified once.
     mistakes, distinct = pd.factorize(form_codes[wrong] * len(words) + items[wrong])
     errors = words.iloc[distinct % len(words)].assign(
+        item=distinct % len(words),
         prediction=forms.take(distinct // len(words)),
         agreeing=count_agreeing(
             systems[wrong], items[wrong], mistakes, correct, list(map(seed_group, names))
         ),
     )
-    verdicts = classify(errors, training, rule).astype({"evidence": "category"})
+    verdicts = classify(errors, training, audited, rule).astype({"evidence": "category"})
     verdict_of = np.full(len(items), -1)
     verdict_of[wrong] = mistakes
     return pd.DataFrame(
