@@ -220,6 +220,20 @@ def test_a_guess_in_text_is_confirmed_by_deleting_its_mark(write, tmp_path):
         read(out)
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["|tavi|moru", "PRS|tavin|morun", "PST|moruX|", "FUT|tavil|morul"],
+        ["moru|SG|PL", "PRS|morun|morume", "PST|moruX|", "FUT|morul|morulme"],
+        ["verb|tense|SG|PL", "moru|PRS|morun|morume", "|PST|moruX|", "|FUT|morul|morulme"],
+    ],
+)
+def test_a_given_form_that_equals_a_guess_of_its_row_stays_given(write, tmp_path, lines):
+    source = write("x.tsv", *lines)
+    out = fill(source, tmp_path / "out.tsv")
+    assert "moruX\tmoruX" in out.read_text() and forms(out) == forms(source)
+
+
 def test_filled_triples_can_be_scored(cli, write, tmp_path):
     out = fill(write("covered", "ox|ox|N;SG", "ox||N;PL", "cat|?|N;PL"), tmp_path / "out", ending="s")
     rows = [line.split("\t") for line in out.read_text().splitlines()]

@@ -19,7 +19,7 @@ from reinflect.phrases import and_more, counted
 
 _HOMONYM_NUMBER = re.compile(r"(?<=[^\W\d_]|[\u0300-\u036f])[ _.#-]?(?:[1-9]|\([1-9]\)|[₁-₉¹²³⁴-⁹])$")
 _DIGIT = "[0-9₁-₉¹²³⁴-⁹]"
-_KEPT = ["lexeme", "name", "word_class", "gloss", "label", "tags", "line", "column", "text"]
+_KEPT = ["lexeme", "name", "word_class", "gloss", "label", "tags", "line", "column", "text", "in_row"]
 _NO_FORMS = {
     GAP: "the form is empty",
     DEFECTIVE: "the cell is marked as having no form",

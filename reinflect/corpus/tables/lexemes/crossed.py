@@ -1,5 +1,8 @@
 """Tables whose first column names cells: with a column for each lexeme, or a block of rows for each."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -18,44 +21,31 @@ from reinflect.corpus.tables.lexemes.sheets import (
 )
 from reinflect.errors import ReinflectError
 
-_COLUMNS = ["line", "column", "lexeme", "name", "gloss", "parts", "text"]
+_COLUMNS = ["line", "column", "lexeme", "name", "gloss", "parts", "text", "in_row"]
 
 
 def crossed_sheet(grid: Grid) -> Sheet | None:
-    if not any(titles.holds_labels([name]) for name in grid.column(0, grid.filled()[:10]).to_pylist()):
-        return None
-    head = [[cell.strip() for cell in grid.row(row)] for row in grid.filled()[:HEAD_ROWS]]
-    head = [cells for cells in head if any(cells[1:])]
-    depth = 0  # the columns of labels
-    while len(head) > 2 and titles.holds_labels([own for cells in head[1:] if (own := _cell(cells, depth))]):
-        depth += 1
-    if grid.from_frame or not depth:
-        return None
-    corner, top = head[0][0], list(filter(None, head[0][depth:]))
-    body = [cell for cells in head[1:] for cell in cells[depth:] if cell]
-    named = name_columns(top, TITLES).keys() & {"lemma", "form", "tags"}
-    if named or titles.holds_labels(body[:50]) or titles.names_cell(corner) or is_bundle(corner):
+    head, depth = _labelled_head(grid)
+    if not depth:
         return None
     refuse_too_many(grid, len(grid.filled()) * int(np.diff(grid.bounds).max()))
     if depth == 1 and _starts_block(head[0]):
-        (found, left_out), how = _blocks(grid), "a block for each lexeme, with features above and on the left"
-    elif _has_lemmas_on_top(head, depth):
-        (found, left_out), how = (
-            _transposed(grid, depth),
-            "a column for each lexeme, with cells named on the left",
+        found, left_out = _blocks(grid)
+        how = "a block for each lexeme, with features above and on the left"
+    elif (
+        _resemblance(
+            pair for cells in head[1:8] for pair in zip(cells[depth:], head[0][depth:], strict=False)
         )
-    else:
+        >= 0.4
+    ):
+        found, left_out = _transposed(grid, depth)
+        how = "a column for each lexeme, with cells named on the left"
+    else:  # a key to the abbreviations has labels on the left too
         return None
     entries = pd.DataFrame(found, columns=_COLUMNS)
-    filled = entries[entries["text"] != ""]
-    filled = filled[:: len(filled) // 100 + 1]
-    if (
-        filled.empty
-        or titles.share_of_forms(filled["text"].tolist(), [[name] for name in filled["name"]]) < 0.1
-    ):
-        raise NotInflections(
-            "has cells named on the left, but no forms that resemble a lemma above them", grid.name
-        )
+    if _resemblance(zip(entries["text"].tolist(), entries["name"].tolist(), strict=True)) < 0.1:
+        wrong = "has cells named on the left, but no forms that resemble a lemma above them"
+        raise NotInflections(wrong, grid.name)
     names = entries["parts"].unique().tolist()
     genders, word_class = has_genders([" ".join(own) for own in names]), sheet_word_class(grid)
     bundles = {own: cell_tags(own, word_class, genders) for own in names}
@@ -65,23 +55,31 @@ def crossed_sheet(grid: Grid) -> Sheet | None:
     return Sheet(grid, entries, how, left_out)
 
 
+def _labelled_head(grid: Grid) -> tuple[list[list[str]], int]:
+    """The first rows of several cells, and how many columns of labels they start with. 0 for other tables."""
+    first_cells = grid.column(0, grid.filled()[:10]).to_pylist()
+    if grid.from_frame or not any(titles.holds_labels([cell]) for cell in first_cells):
+        return [], 0
+    head = [[cell.strip() for cell in grid.row(row)] for row in grid.filled()[:HEAD_ROWS]]
+    head = [cells for cells in head if any(cells[1:])]
+    if len(head) < 3 or titles.names_cell(head[0][0]) or is_bundle(head[0][0]):
+        return [], 0
+    depth = 0
+    while titles.holds_labels([own for cells in head[1:] if (own := _cell(cells, depth))]):
+        depth += 1
+    is_long = name_columns(head[0][depth:], TITLES).keys() & {"lemma", "form", "tags"}
+    body = [cell for cells in head[1:] for cell in cells[depth:] if cell]
+    return head, 0 if is_long or titles.holds_labels(body[:50]) else depth
+
+
 def _cell(cells: list[str], position: int) -> str:
     return cells[position] if position < len(cells) else ""
 
 
-def _has_lemmas_on_top(head: list[list[str]], depth: int) -> bool:
-    """A key to the abbreviations has labels on the left too."""
-    pairs = [
-        (form, lemma)
-        for cells in head[1:8]
-        for form, lemma in zip(cells[depth:], head[0][depth:], strict=False)
-        if form and lemma
-    ]
-    pairs = pairs[:: len(pairs) // 50 + 1]
-    return (
-        bool(pairs)
-        and titles.share_of_forms([form for form, _ in pairs], [[lemma] for _, lemma in pairs]) >= 0.4
-    )
+def _resemblance(pairs: Iterable[tuple[str, str]]) -> float:
+    """The share of forms that resemble the lemma they are paired with."""
+    filled = [(form, [lemma]) for form, lemma in pairs if form and lemma]
+    return titles.share_of_forms(*zip(*filled[:: len(filled) // 100 + 1], strict=True)) if filled else 0
 
 
 def _transposed(grid: Grid, depth: int) -> tuple[list[tuple], list[LeftOut]]:
@@ -112,8 +110,9 @@ def _transposed(grid: Grid, depth: int) -> tuple[list[tuple], list[LeftOut]]:
             above = above[:first] + own[first:]  # as below a merged cell
             named.append((line, tuple(filter(None, above)), cells))
     _refuse_repeats(grid, [(line, " ".join(parts)) for line, parts, _ in named])
+    in_row = {at: f"{header[at]} {_cell(glosses, at)}".strip() for at in lexemes}
     found = [
-        (line, at, at, header[at], _cell(glosses, at), parts, _cell(cells, at))
+        (line, at, at, header[at], _cell(glosses, at), parts, _cell(cells, at), in_row[at])
         for at in lexemes
         for line, parts, cells in named
     ]
@@ -141,7 +140,7 @@ def _blocks(grid: Grid) -> tuple[list[tuple], list[LeftOut]]:
     found, left_out = [], []
     header: list[str] = []
     heading, name, lexeme = "", "", 0
-    rows = list(grid.rows())
+    rows, named = list(grid.rows()), defaultdict(list)
     for (line, cells), (_, below) in zip(rows, [*rows[1:], (0, [""])], strict=True):
         if _starts_block(cells):
             corner = "" if titles.names_dimension(cells[0]) else cells[0]
@@ -155,13 +154,16 @@ def _blocks(grid: Grid) -> tuple[list[tuple], list[LeftOut]]:
         ):
             heading = cells[0]
         elif header and cells[0] and (any(cells[1:]) or titles.names_cell(cells[0])):
+            named[lexeme].append((line, cells[0]))
             found += [
-                (line, at, lexeme, name, "", (cells[0], title), _cell(cells, at))
+                (line, at, lexeme, name, "", (cells[0], title), _cell(cells, at), title)
                 for at, title in enumerate(header)
                 if at and title and not _is_remark(title)
             ]
         else:
             left_out.append(LeftOut(f"{grid.place}, line {line}", "not taken for forms"))
+    for labels in named.values():
+        _refuse_repeats(grid, labels)
     return found, left_out
 
 
@@ -180,4 +182,4 @@ def _lemma_of_sheet(grid: Grid) -> str:
     """Only if the forms resemble it."""
     forms = [cell for _, cells in grid.rows() if not _starts_block(cells) for cell in cells[1:] if cell][:20]
     name = grid.sheet or ""
-    return name if forms and titles.share_of_forms(forms, [[name]] * len(forms)) >= 0.3 else ""
+    return name if _resemblance((form, name) for form in forms) >= 0.3 else ""

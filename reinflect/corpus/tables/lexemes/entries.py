@@ -38,9 +38,10 @@ def sheet_of(layout: Layout, literal: bool = False, broken: Broken | None = None
         named = {layout.title(at) or column_title([], at): texts(grid, at, rows["row"]) for at in remarks}
         others, used = pd.DataFrame(named, rows.index), []
     rows, keys = _with_lexemes(layout, rows)
+    entries = _entries(layout, rows)
     return Sheet(
         grid,
-        _entries(layout, rows),
+        entries.assign(in_row="" if layout.long else entries["label"]),
         _understood(layout),
         left_out + _unused_columns(layout, rows),
         layout=layout,

@@ -61,16 +61,16 @@ def standing_guesses(sheet: Sheet) -> pd.Series:
     if not (grid.guesses or grid.marks):
         return guessed
     marked = {(line, *entry) for (line, _), mark in grid.marks.items() for entry in marks.marked_forms(mark)}
-    known = {"", *entries["label"].unique()}
+    known = {"", *entries["in_row"].unique()}
     if lost := sorted((line, label) for line, label, _ in marked if label not in known):
         line, label = lost[0]
         raise ReinflectError(
-            f'marks a guess for "{label}", but no cell has that name now. Rename it in the column '
+            f'marks a guess for "{label}", but no column has that name now. Rename it in the column '
             f'"{marks.GUESSED}" too, or delete it there',
             grid.name,
             line,
         )
-    cells = zip(*(entries[name].tolist() for name in ("line", "column", "label", "text")), strict=True)
+    cells = zip(*(entries[name].tolist() for name in ("line", "column", "in_row", "text")), strict=True)
     return guessed | np.array(
         [
             text != ""

@@ -17,7 +17,8 @@ from reinflect.errors import ReinflectError
 class Sheet:
     grid: Grid
     # In reading order: line, column, lexeme (a number), name (the lemma as typed), word_class, gloss, label,
-    # tags and text. A lemma without any cell has an empty label.
+    # tags, text, and in_row (what tells it from the other cells of its row, for a mark in a text table).
+    # A lemma without any cell has an empty label.
     entries: pd.DataFrame
     understood: str
     left_out: list[LeftOut]

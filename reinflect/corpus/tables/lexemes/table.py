@@ -23,7 +23,7 @@ from reinflect.files import read_bytes
 from reinflect.validation import check_arguments
 
 COLUMNS = ["lexeme", "lemma", "word_class", "gloss", "label", "tags", "form", "state", "place"]
-_POSITIONS = ["sheet", "line", "column", "text", "guessed"]
+_POSITIONS = ["sheet", "line", "column", "text", "in_row", "guessed"]
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,7 @@ class LexemeTable:
     understood: list[str]
     left_out: list[LeftOut]
     # The rest is for writing it back.
-    positions: (
-        pd.DataFrame
-    )  # of each row of `cells`. An added cell has the column ADDED, and its lexeme's line
+    positions: pd.DataFrame  # of `cells`. An added cell has the column ADDED, and its lexeme's line
     sheets: list[Sheet]
     path: Path | None
     content: bytes  # of the file, as it was read

@@ -91,7 +91,7 @@ def treebank_sheet(grid: Grid) -> Sheet:
     entries["text"] = entries["text"].mask(is_lower, dotless.str.replace("İ", "i").str.lower())
     entries = entries.drop_duplicates(["name", "text", "pos", "features"])
     bundles = pd.array(list(map(_bundle, entries["pos"].tolist(), entries["features"].tolist())), "str")
-    entries = entries.assign(tags=bundles, label=bundles, column=1, gloss="")
+    entries = entries.assign(tags=bundles, label=bundles, column=1, gloss="", in_row="")
     entries["word_class"] = entries["tags"].map(tags.word_class)
     entries["lexeme"] = entries.groupby(["name", "word_class"], sort=False).ngroup()
     how = f"a CoNLL-U treebank of {len(words):,} words, from which each distinct form is taken once"

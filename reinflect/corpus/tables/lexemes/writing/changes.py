@@ -28,7 +28,7 @@ class Mark:
     verdict: str
     comment: str
     colour: str
-    label: str = ""
+    label: str = ""  # which cell of its row it is for, where a row has several
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def filling(sheet: Sheet, cells: pd.DataFrame) -> Changes:
             header_line = header_line if layout.header else int(cells["line"].min()) - 1
             guessed = _in_new_columns(layout, cells, guessed, texts, header_line or 0)
     changes = Changes(grid, header_line, texts)
-    details = (guessed[name].tolist() for name in ("guess", "probability", "flagged", "comment", "label"))
+    details = (guessed[name].tolist() for name in ("guess", "probability", "flagged", "comment", "in_row"))
     for place, guess, probability, flagged, comment, label in zip(_places(guessed), *details, strict=True):
         texts[place] = form = printable(" ".join(guess.split()))
         changes.marks[place] = Mark(
@@ -83,7 +83,7 @@ def filling(sheet: Sheet, cells: pd.DataFrame) -> Changes:
             marks.confidence(probability, flagged),
             comment,
             _colour(probability, flagged),
-            "" if layout and layout.long else label,
+            label,
         )
     return changes
 
@@ -121,11 +121,14 @@ def _in_new_columns(
         texts |= {(header_line, at): use for at, use in layout.uses.items()}
     present = cells[cells["column"] >= 0].drop_duplicates("tags")
     columns = dict(zip(present["tags"], present["column"], strict=True))
+    titles = dict(zip(present["tags"], present["label"], strict=True))
     new = guessed[(guessed["column"] < 0) & ~guessed["tags"].isin(columns)].drop_duplicates("tags")
     for at, (bundle, label) in enumerate(zip(new["tags"], new["label"], strict=True), _free_column(layout)):
-        columns[bundle], texts[header_line, at] = at, label
+        columns[bundle], titles[bundle], texts[header_line, at] = at, label, label
+    is_new = guessed["column"] < 0
     return guessed.assign(
-        column=guessed["column"].mask(guessed["column"] < 0, guessed["tags"].map(columns)).astype(int)
+        column=guessed["column"].mask(is_new, guessed["tags"].map(columns)).astype(int),
+        in_row=guessed["in_row"].mask(is_new, guessed["tags"].map(titles)),
     )
 
 
