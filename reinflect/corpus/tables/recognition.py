@@ -19,7 +19,7 @@ from reinflect.corpus.tables.grid import Grid, NotInflections
 from reinflect.corpus.tables.headers import hidden_sheets, possible_headers
 from reinflect.corpus.tables.lexemes.crossed import crossed_sheet
 from reinflect.corpus.tables.lexemes.entries import sheet_of
-from reinflect.corpus.tables.lexemes.guesses import has_guesses, without_marks
+from reinflect.corpus.tables.lexemes.guesses import has_guesses, has_source, without_marks
 from reinflect.corpus.tables.lexemes.layouts import titles
 from reinflect.corpus.tables.lexemes.layouts.finding import (
     find_layout,
@@ -29,6 +29,7 @@ from reinflect.corpus.tables.lexemes.layouts.finding import (
     named_uses,
 )
 from reinflect.corpus.tables.lexemes.layouts.header_rows import lemma_columns, main_header
+from reinflect.corpus.tables.lexemes.notation import DEFECTIVE, DOUBTFUL, STARRED
 from reinflect.corpus.tables.lexemes.sheets import Sheet, sheet_word_class
 from reinflect.corpus.tables.lexemes.treebanks import is_treebank, treebank_sheet
 from reinflect.corpus.tables.triples import Broken
@@ -126,6 +127,7 @@ def _long_table(
 ) -> Sheet | Columns:
     layout = long_layout(grid, columns)
     is_typed = lexemes and bool(layout.header) and not grid.from_frame
+    is_typed = is_typed or has_source(layout, DEFECTIVE, DOUBTFUL, STARRED)
     literal = role == "predictions" or (is_plain(layout) and not is_typed)
     has_classes = layout.positions("pos") or sheet_word_class(grid)
     if literal and not has_classes and (role == "predictions" or not has_guesses(layout)):

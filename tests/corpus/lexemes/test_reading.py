@@ -379,6 +379,16 @@ def test_predicted_rows_of_the_long_output_are_no_forms(write, caplog):
     assert read_table(path, role="predictions").rows["form"].tolist() == ["ox", "oxes"]
 
 
+def test_the_long_output_keeps_its_starred_and_defective_cells_from_being_learnt(write):
+    rows = [
+        "ox|ox|N;SG||given",
+        "ox|*oxes|N;PL||starred",
+        "mud|—|N;PL||defective",
+        "elk|elks?|N;PL||doubtful",
+    ]
+    assert read(write("x.tsv", "lemma|form|tags|probability|source", *rows))["form"].tolist() == ["ox"]
+
+
 def test_commands_say_how_the_table_was_understood(cli, book):
     outcome = cli("canonicalize", book(Verbs=["lexeme|gloss|1SG.PRS|Imperative", "tavi|go|tavin ~ tavun|—"]))
     assert outcome.out == "tavi\ttavin\tV;SG;1;PRS\ntavi\ttavun\tV;SG;1;PRS\n"

@@ -38,20 +38,24 @@ def source_columns(layout: Layout | None) -> list[int]:
     return [titled[name] for name in ("source", "probability") if name in titled and "source" in titled]
 
 
-def predicted_rows(layout: Layout | None, lines: pd.Series) -> pd.Series:
+def _sources(layout: Layout | None, lines: pd.Series) -> pd.Series:
     if layout is None or not (columns := source_columns(layout)):
-        return pd.Series(False, lines.index)
+        return pd.Series("", lines.index)
     rows = pd.Series(np.searchsorted(layout.grid.lines, lines), lines.index)
-    return texts(layout.grid, columns[0], rows).str.lower() == "predicted"
+    return texts(layout.grid, columns[0], rows).str.lower()
+
+
+def predicted_rows(layout: Layout | None, lines: pd.Series) -> pd.Series:
+    return _sources(layout, lines) == "predicted"
+
+
+def has_source(layout: Layout, *sources: str) -> bool:
+    """Whether the table is the long output of `complete`, and a row has one of these sources."""
+    return bool(source_columns(layout)) and _sources(layout, pd.Series(layout.grid.lines)).isin(sources).any()
 
 
 def has_guesses(layout: Layout) -> bool:
-    grid = layout.grid
-    return bool(
-        grid.guesses
-        or grid.marks
-        or (source_columns(layout) and predicted_rows(layout, pd.Series(grid.lines)).any())
-    )
+    return bool(layout.grid.guesses or layout.grid.marks) or has_source(layout, "predicted")
 
 
 def standing_guesses(sheet: Sheet) -> pd.Series:
