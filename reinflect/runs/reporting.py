@@ -124,7 +124,7 @@ def _outside_data(jobs: list[Job]) -> str:
 def _caveats(jobs: list[Job]) -> tuple[str, ...]:
     variants = {job.variant.name: job.variant for job in jobs if job.variant.neural}.values()
     notes = [each.recipe.size_note(each.preset or None, each.settings) for each in variants]
-    languages = defaultdict(set)
+    languages: dict[str, set[str]] = defaultdict(set)
     for job in jobs:
         if job.variant.neural and (note := job.results.training().get("note")):
             languages[note] |= {each.dataset.language for each in job.inputs}
