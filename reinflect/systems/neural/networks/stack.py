@@ -89,7 +89,7 @@ class Layer(nn.Module):
                 )
             (query,) = split_heads(self.source_query(normed), 1, heads)
             x = x + dropout(self.source_attended(attend(query, keys, values, source_bias, inner_rate)), rate)
-        hidden = dropout(self.expand(self.norms[1](x)).relu(), inner_rate)
+        hidden = dropout(self.expand(self.norms[1](x)).relu_(), inner_rate)
         return x + dropout(self.contract(hidden), rate), (key, value)
 
 
