@@ -41,7 +41,7 @@ CASES = {
         "train('task/x00.train', 'dev', settings={'steps': 20})",
     ),
     "predict": ("predict model asked", "load('model').predict('asked')"),
-    "complete": ("complete model asked", "load('model').complete('asked')"),
+    "complete": ("complete model asked", "complete('asked', 'model')"),
 }
 TIMED_CALL = """
 import sys, time, reinflect

@@ -6,11 +6,13 @@ import shlex
 import shutil
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 import reinflect
 from reinflect.corpus.tables.writer import write_table
 from reinflect.runs.spec import SAMPLE, RunSpec, make_spec
+from reinflect.systems.neural.networks.exemplar import sizing
 from reinflect.systems.recipes import recipe, system_names
 
 ROOT = Path(__file__).parent.parent
@@ -56,12 +58,13 @@ def test_the_organisers_job(follow, real_data, monkeypatch):
     assert "Accuracy on 2 languages" in follow("prepare")
 
 
-def test_the_linguists_job(follow):
-    verbs = reinflect.read(SAMPLE / "deu")[["lemma", "form", "tags"]][:100]
-    write_table(verbs.assign(form=verbs["form"].mask(verbs.index == 3, "")), "verbs.xlsx")
+def test_the_linguists_job(follow, monkeypatch):
+    monkeypatch.setattr(sizing, "EFFORTS", dict.fromkeys(sizing.EFFORTS, 0.01))
+    verbs = reinflect.read(SAMPLE / "deu")[["lemma", "form", "tags"]][:56]
+    write_table(verbs.assign(form=verbs["form"].mask(verbs.index % 9 == 3, "")), "verbs.xlsx")
     follow("complete")
-    filled = reinflect.read("filled.xlsx")
-    assert len(filled) == 14 * verbs["lemma"].nunique()
+    assert len(reinflect.read("questions.xlsx", need_forms=False)) == 6
+    assert all(row[1].value for row in openpyxl.load_workbook("filled.xlsx").active.rows)
     (block,) = blocks("README.md", "python")
     exec(block, {})
 

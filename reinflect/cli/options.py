@@ -7,7 +7,8 @@ import typer
 
 Encoding = Annotated[str, typer.Option(help="Encoding of the input files.")]
 Columns = Annotated[
-    str | None, typer.Option(help="Order of the input columns, such as lemma,tags,form. Default: recognised.")
+    str | None,
+    typer.Option(help="The input's columns, such as lemma,tags,form or gloss,lemma. Default: recognised."),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace earlier results.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -24,8 +24,9 @@ _TEMPERATURES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.15, 1.3, 1.5)
 # Greedy decoding takes the same path at any temperature. At this low one, the path is this probable
 # only if every unit led the next best by far more than bfloat16 rounds.
 _COLD, _CLEAR_LEAD = 0.1, math.log(0.95)
-# No form can beat one that is more probable than not. The rest is room for rounding.
-_UNBEATABLE = math.log(0.56)
+# No form can beat one whose probability, as a mean of the directions, is over a half: any other has at most
+# what it leaves in each. The rest is room for rounding.
+_UNBEATABLE = 0.55
 _ROUNDING = 1e-4
 
 
@@ -74,9 +75,10 @@ class Inflector:
             unsure = everything[(scores < _CLEAR_LEAD) & (self.fast != torch.float32)]
             better = self._greedy(queries, unsure, torch.float32, _COLD)[0]
         else:
+            each = [scores]
             if self.settings.both_directions:
-                scores = (scores + self.forced(self.queries(rows.assign(form=forms)), True, self.fast)) / 2
-            unsure = everything[scores < _UNBEATABLE]
+                each.append(self.forced(self.queries(rows.assign(form=forms)), True, self.fast))
+            unsure = everything[np.exp(each).mean(0) < _UNBEATABLE]
             ranked = self.ranked(rows.iloc[unsure], beam, only_best=True)
             better = ranked.drop_duplicates("row")["form"].tolist()
         for row, form in zip(unsure, better, strict=True):

@@ -14,19 +14,15 @@ import pandas as pd
 from reinflect.systems.recipes import at_size
 
 EFFORTS = {"quick": 0.3, "normal": 1.0, "thorough": 4.0}  # multiples of the work
-# By the number of training rows. The work of a direction is in millions of symbols read, at width 96.
 BY_ROWS = {
-    "work": {10: 0.12, 100: 0.42, 1000: 1.5, 6000: 2.3, 40_000: 14.0},
-    "enough_steps": {
-        10: 150,
-        100: 500,
-        1000: 1600,
-        6000: 3500,
-        40_000: 15_000,
-    },  # then more networks help more
+    # Of each direction, in millions of symbols read at width 96. One takes an AVX2 core about 50 seconds.
+    "work": {10: 0.16, 100: 0.42, 700: 0.95, 1000: 1.47, 6000: 2.0, 40_000: 14.0},
+    # Past these, more networks help more than more steps.
+    "enough_steps": {10: 150, 100: 500, 1000: 1600, 6000: 3500, 40_000: 15_000},
     "batch_size": {1000: 32, 10_000: 64},
     "dropout": {100: 0.15, 1000: 0.12, 10_000: 0.05},
 }
+_WORK_TO_START_FROM_PRIOR = 0.08
 _RATE, _RATE_FROM_PRIOR = 0.015, 0.006
 _SYMBOLS_FOR_AN_UPDATE = 400  # cost as much as the optimiser's step
 _GPU_WORK, _GPU_BATCH = 8, 3  # multiples
@@ -70,7 +66,8 @@ def exemplar_values(
     features = train["tags"].str.count("[;(,+]").mean() + 1
     symbols = features + (pair / 2 + 2) * (2 + shown)
     cost = (batch * symbols * excess + _SYMBOLS_FOR_AN_UPDATE) * (width / 96) ** 1.7
-    work = 1e6 * usual["work"] * EFFORTS[values.get("effort", "normal")] * (_GPU_WORK if on_gpu else 1)
+    work = 1e6 * (usual["work"] - (_WORK_TO_START_FROM_PRIOR if values.get("prior") else 0))
+    work *= EFFORTS[values.get("effort", "normal")] * (_GPU_WORK if on_gpu else 1)
     networks = int(np.clip(round(work / cost / usual["enough_steps"]), 1, _MOST_NETWORKS))
     networks = choose("ensemble", 1 if "steps" in values else networks)  # who asks for few steps wants speed
     steps = choose("steps", math.ceil(min(work / cost / networks, 1.5 * usual["enough_steps"])))
