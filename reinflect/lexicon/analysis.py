@@ -21,8 +21,7 @@ from reinflect.validation import Range, check_arguments
 
 COLUMNS = ["word", "lemma", "tags", "probability", "source"]
 
-_WHOLE_LEXICON = 20_000  # cells. Of a larger one, only the paradigms near the words are completed
-_NEAR_FORMS, _NEAR_LEXEMES = 20, 3
+_NEAR_FORMS, _NEAR_LEXEMES = 50, 4  # only their paradigms are completed
 _UNDONE = 30  # candidates for the model to rank
 _NEW_LEMMA = math.log(0.5)  # how likely a word's lemma is to be new, before looking at it
 _LEAST_PROBABLE = 0.01
@@ -65,31 +64,31 @@ def analyse(
 
 def _analyses(asker: Asker, known: pd.DataFrame, words: list[str]) -> pd.DataFrame:
     """Form, lemma, tags, source, and a score: the log-probability of the three together."""
-    small = known["lemma"].nunique() * len(asker.bundles) <= _WHOLE_LEXICON
-    near = None if small and len(words) * _NEAR_LEXEMES > known["lemma"].nunique() else _near(known, words)
-    paradigms = full_forms(asker, known if near is None else known[known["lemma"].isin(near["lemma"])])
+    near = _near(known, words)
+    paradigms = full_forms(asker, known[known["lemma"].isin(near["lemma"])])
     looked_up = paradigms[paradigms["form"].isin(words)]
     looked_up = looked_up.assign(log_probability=np.log(looked_up["probability"].fillna(1)))
 
     # For the other words: any predicted cell of a near lexeme, and whatever undoing a change gives.
     missed = sorted(set(words) - set(looked_up["form"]))
     shapes, cells = LemmaShapes(known["lemma"].unique()), paradigms[paradigms["source"] == "predicted"]
-    beside = _near(known, missed).groupby("form").head(1).merge(cells[["lemma", "tags"]])
+    beside = near[near["form"].isin(missed)].groupby("form").head(1).merge(cells[["lemma", "tags"]])
     candidates = pd.concat([beside, _undone(known, missed, shapes)]).drop_duplicates()
     scored = asker.scored(candidates).reset_index(drop=True)
     source = np.where(scored["lemma"].isin(known["lemma"].unique()), "predicted", "new lemma")
     found = pd.concat([looked_up, scored.assign(source=source)], ignore_index=True)
 
-    of_lemma = {lemma: _NEW_LEMMA + shapes.log_probability(lemma) for lemma in found["lemma"].unique()}
-    of_lemma |= dict.fromkeys(known["lemma"].unique(), -math.log(known["lemma"].nunique()))
-    classes = word_classes(known["tags"])
-    share = classes.groupby(known["tags"]).transform("size") / classes.groupby(classes).transform("size")
-    of_bundle = np.log(share.groupby(known["tags"]).first())
-    before = (
-        found[name].map(each).astype(float) for name, each in (("lemma", of_lemma), ("tags", of_bundle))
-    )
-    score = found["log_probability"].astype(float) + sum(before)
+    score = found["log_probability"].astype(float) + _beforehand(found, known, shapes)
     return found.assign(score=score)[np.isfinite(score)]
+
+
+def _beforehand(analyses: pd.DataFrame, known: pd.DataFrame, shapes: LemmaShapes) -> pd.Series:
+    """The log-probability of each lemma, and of each bundle within its word class, before seeing the word."""
+    of_lemma = {lemma: _NEW_LEMMA + shapes.log_probability(lemma) for lemma in analyses["lemma"].unique()}
+    of_lemma |= dict.fromkeys(known["lemma"].unique(), -math.log(known["lemma"].nunique()))
+    rows = known["tags"].value_counts()
+    of_bundle = np.log(rows / rows.groupby(word_classes(rows.index.to_series())).transform("sum"))
+    return analyses["lemma"].map(of_lemma).astype(float) + analyses["tags"].map(of_bundle).astype(float)
 
 
 def _near(known: pd.DataFrame, words: list[str]) -> pd.DataFrame:

@@ -72,7 +72,7 @@ def audit(
     if len(trusted) < FEWEST_FORMS:
         log.warning("only letters were checked: judging forms takes %d or more of them", FEWEST_FORMS)
     else:
-        learner = Learner(device, seed, {"effort": effort, "known_forms": 3})
+        learner = Learner(device, seed, {"effort": effort})
         found.append(judged(rivals(forms[FORM], trusted, learner), trusted))
     verdicts = pd.concat(found).sort_values("score", ascending=False, kind="stable")
     verdicts = verdicts[~verdicts.index.duplicated()]

@@ -54,7 +54,7 @@ def doubts(gaps: pd.DataFrame, forms: pd.DataFrame, learner: Learner) -> np.ndar
     """How likely a quickly trained model is to be wrong in each gap."""
     if len(forms) < _FEWEST_FORMS:
         return np.ones(len(gaps))
-    quick = Learner(learner.device, learner.seed, {"effort": "quick"})
+    quick = learner.with_settings(effort="quick")
     return 1 - quick.fit(forms, spread_sample(forms, 50)).guessed(gaps[CELL])["probability"].to_numpy()
 
 

@@ -1,5 +1,6 @@
 """Guessing a table's gaps from its forms, with probabilities that were checked on some of those forms."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +14,9 @@ from reinflect.systems.asking import Asker
 from reinflect.systems.fitting import finished
 from reinflect.systems.rows import HOMONYM, spread_sample
 
-_SETTINGS = {"finishing_share": 0.45, "known_forms": 3}
+_FINISHING_SHARE = 0.45
+_RATE = 0.006
+_ENOUGH_TESTED = 30
 _OLD_ROWS = 2000  # a given model trains again on this many, or as many as the table has
 _TRIAL = [*CELL, "probability", "group", "novel", "right"]
 
@@ -35,30 +38,58 @@ def learn(forms: pd.DataFrame, gaps: pd.DataFrame, learner: Learner, model: Aske
     """Train on `forms`, from `model` if one is given, which stays as it is."""
     old = _not_overruled(model, forms) if model else forms[:0]
     known = pd.concat([forms, old]).drop_duplicates(FORM, ignore_index=True)
-    new = ~among(forms, old, FORM)
-    untried = pd.DataFrame(columns=_TRIAL)
-    if model and (model.stored.settings.network != "exemplar" or not new.any()):
-        if new.any():
+    needs, has_new = groups(gaps, known), not among(forms, old, FORM).all()
+    if model and model.stored.settings.network != "exemplar":
+        if has_new:
             log.warning(
-                "left out: the table's forms. %s cannot learn more; exemplar can", model.stored.system
+                "left out: the table's forms. Only exemplar can learn more, and not %s", model.stored.system
             )
-        return Guesser(model.knowing(known), known, untried)
+        return Guesser(model, known, pd.DataFrame(columns=_TRIAL))
+    asker, trial = model, pd.DataFrame(columns=_TRIAL)
+    rehearsed = _rehearsal(model, old, forms) if model else old
+    if has_new:
+        rows = pd.concat([forms, rehearsed]).drop_duplicates(FORM, ignore_index=True)
+        # A network remembers a form by its lemma, and would give it to a homonym.
+        lent = among(rows, gaps[gaps[HOMONYM] != ""], ["lemma", "tags"])
+        rows = rows if lent.all() else rows[~lent]
+        # The less of its data a model can rehearse, the less it may move.
+        gently = {"learning_rate": _RATE * math.sqrt(min(1, len(rehearsed) / len(old)))} if len(old) else {}
+        trainer = learner.with_settings(finishing_share=_FINISHING_SHARE, **gently)
+        asker, trial = _tried(rows, forms[~among(forms, old, CELL)], known, needs, trainer, model)
+    assert asker is not None
+    if len(trial) < _ENOUGH_TESTED <= len(old) / 4:
+        # A model cannot be tested on its own rows, so another is trained on them in its stead.
+        stand_in = learner.with_settings(effort="quick", finishing_share=0)
+        trial = _tried(rehearsed, rehearsed, known, needs, stand_in, like=asker)[1]
+    return Guesser(asker.knowing(known), known, trial)
 
-    learner = replace(learner, settings=_SETTINGS | dict(learner.settings))
-    tested = forms[~among(forms, old, CELL)]
-    tested = tested[hidden(tested, groups(gaps, known), learner.seed)]
-    rows = pd.concat([forms, _rehearsal(model, old, forms)]).drop_duplicates(FORM) if model else forms
-    # A network remembers a form by its lemma, and would give it to a homonym.
-    rows = rows[~among(rows, gaps[gaps[HOMONYM] != ""], ["lemma", "tags"])]
+
+def _tried(
+    rows: pd.DataFrame,
+    testable: pd.DataFrame,
+    known: pd.DataFrame,
+    needs: pd.Series,
+    learner: Learner,
+    parent: Asker | None = None,
+    like: Asker | None = None,
+) -> tuple[Asker, pd.DataFrame]:
+    """A model of `rows`, and its guesses at some `testable` ones before it learnt those too.
+
+    It states its probabilities as boldly as the model that it is `like`.
+    """
+    tested = testable[hidden(testable, needs, learner.seed)]
     first = rows[~among(rows, tested, CELL)]
     if tested.empty or first.empty:
-        return Guesser(learner.fit(rows if len(rows) else forms, forms, model).knowing(known), known, untried)
-    asker = learner.fit(first, tested, model, holds_out=True)
+        return learner.fit(rows, rows, parent), pd.DataFrame(columns=_TRIAL)
+    asker = learner.fit(first, tested, parent, holds_out=True)
+    if like:
+        parameters = asker.stored.parameters | {"temperature": like.stored.parameters["temperature"]}
+        asker = replace(asker, stored=replace(asker.stored, parameters=parameters))
     shown = known[~among(known, tested, CELL)]
     trial = _guessed(asker.knowing(shown), tested.drop_duplicates(CELL), shown)
     trial["right"] = among(asker.respelled(trial), asker.respelled(tested), FORM).to_numpy()
     stored = finished(asker.stored, asker.context, rows.assign(language=asker.language), learner.seed)
-    return Guesser(replace(asker, stored=stored).knowing(known), known, trial[_TRIAL])
+    return replace(asker, stored=stored), trial[_TRIAL]
 
 
 def _guessed(asker: Asker, cells: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
@@ -81,9 +112,9 @@ def _rehearsal(model: Asker, old: pd.DataFrame, forms: pd.DataFrame) -> pd.DataF
         related = among(old, forms, LEXEME)
         lemmas = old.loc[~related, "lemma"].value_counts(sort=False).sample(frac=1, random_state=0)
         return old[related | old["lemma"].isin(lemmas.index[lemmas.cumsum() - lemmas < count])]
-    made_up = spliced(forms, copies=10, share=1)["lemma"].drop_duplicates()
-    lemmas = made_up[~made_up.isin(forms["lemma"])].to_numpy()
-    bundles = spread_sample(pd.DataFrame({"tags": model.bundles * 10, HOMONYM: ""}), _OLD_ROWS)
-    if not len(lemmas):
+    if forms.empty:
         return old
+    made_up = spliced(forms, copies=10, share=1)["lemma"].drop_duplicates()
+    lemmas = made_up[~made_up.isin(forms["lemma"])].tolist() or [each[::-1] for each in made_up]
+    bundles = spread_sample(pd.DataFrame({"tags": model.bundles * 10, HOMONYM: ""}), _OLD_ROWS)
     return model.best(bundles.assign(lemma=np.random.default_rng(0).choice(lemmas, len(bundles))))[FORM]

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -23,12 +23,17 @@ FORM = ["lemma", "form", "tags", HOMONYM]
 LEXEME = ["lemma", HOMONYM]
 CELL = [*LEXEME, "tags"]
 
+_KNOWN_FORMS = 3
+
 
 @dataclass(frozen=True)
 class Learner:
     device: str
     seed: int
     settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def with_settings(self, **settings: Any) -> "Learner":
+        return replace(self, settings={**self.settings, **settings})
 
     def fit(
         self, train: pd.DataFrame, dev: pd.DataFrame, parent: Asker | None = None, holds_out: bool = False
@@ -37,7 +42,8 @@ class Learner:
         system = parent.stored.system if parent else DEFAULT_SYSTEM
         language = parent.language if parent else ""
         context = Context(self.device, parent=parent.stored if parent else None, holds_out=holds_out)
-        model = Model.untrained(system, recipe(system).alone(own=self.settings), context)
+        settings = {"known_forms": _KNOWN_FORMS, **self.settings}
+        model = Model.untrained(system, recipe(system).alone(own=settings), context)
         with _without_details():
             model.fit(train.assign(language=language), dev.assign(language=language), self.seed)
         return model.asker(language)
@@ -72,10 +78,10 @@ def among(rows: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> pd.Series
 
 @contextmanager
 def _without_details() -> Iterator[None]:
-    """Training's settings, and that a score would not be fair, are for those who run experiments."""
+    """Training's settings, and remarks on its dev rows, are for those who run experiments."""
 
     def for_a_linguist(record: logging.LogRecord) -> bool:
-        return record.module not in ("system", "fitting")
+        return record.module != "fitting" and (record.module != "system" or record.levelno > logging.INFO)
 
     log.addFilter(for_a_linguist)
     try:

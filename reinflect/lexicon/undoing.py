@@ -4,11 +4,11 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import pandas as pd
 
-from reinflect.morphology.patterns import Pattern, pattern
+from reinflect.morphology.patterns import Pattern, Side, pattern
 
 _MOST_PIECES = 3  # that a lemma and a form share; matching more takes long, and they seldom recur
 _ORDER = 3
@@ -39,9 +39,15 @@ class Undoer:
 
 def _undone(change: Pattern, word: str) -> str:
     lemma, form = change
-    expression = "".join(re.escape(part) if isinstance(part, str) else f"(?P<n{part}>.+)" for part in form)
-    match = re.fullmatch(expression, word)
+    match = _expression(form).fullmatch(word)
     return "".join(part if isinstance(part, str) else match[f"n{part}"] for part in lemma) if match else ""
+
+
+@lru_cache(maxsize=100_000)
+def _expression(form: Side) -> re.Pattern[str]:
+    return re.compile(
+        "".join(re.escape(part) if isinstance(part, str) else f"(?P<n{part}>.+)" for part in form)
+    )
 
 
 class LemmaShapes:

@@ -10,7 +10,7 @@ def brief(monkeypatch):
     fit, steps = Learner.fit, {"steps": 60, "batch_size": 16}
 
     def briefly(self, *rows, **options):
-        return fit(Learner(self.device, self.seed, dict(self.settings) | steps), *rows, **options)
+        return fit(self.with_settings(**steps), *rows, **options)
 
     monkeypatch.setattr(Learner, "fit", briefly)
     return steps

@@ -89,9 +89,11 @@ def test_a_model_without_its_training_data_rehearses_its_own_forms(brief, learnt
     assert set(learnt[0]["tags"]) == {"N;SG", "N;PL", "N;DAT;SG", "N;VOC;SG"}
 
 
-def test_a_list_of_lemmas_gets_the_models_cells(toy_model, write):
+def test_a_list_of_lemmas_gets_the_models_cells_and_a_tested_accuracy(brief, toy_model, write):
+    brief["steps"] = 2
     done = reinflect.complete(write("lemmas.txt", "sura", "peko"), toy_model)
     assert sorted(done.cells["form"]) == ["mapeko", "masura", "peko", "pekoin", "sura", "surain"]
+    assert done.expected.loc["no", "tested"] > 20
 
 
 def test_a_system_that_cannot_learn_more_says_so(toy, caplog):
