@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import OSA, Levenshtein
 
+from reinflect.corpus.tables.lexemes.cells import as_typed
 from reinflect.corpus.tables.lexemes.filling import check_output, losses, write_marked
 from reinflect.corpus.tables.lexemes.notation import DOUBTFUL, GIVEN
 from reinflect.corpus.tables.reader import Reading, Source, read
 from reinflect.corpus.tables.writer import file_kind
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
-from reinflect.lexicon.learning import CELL, FORM, LEXEME, Learner, among, as_typed, opened, with_homonyms
+from reinflect.lexicon.learning import CELL, FORM, LEXEME, Learner, among, opened, with_homonyms
 from reinflect.lexicon.look_alikes import intruders, script
 from reinflect.morphology.patterns import pattern
 from reinflect.phrases import counted

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from reinflect.corpus.tables.lexemes.cells import as_typed
 from reinflect.corpus.tables.lexemes.filling import check_output, losses, write_filled
 from reinflect.corpus.tables.lexemes.notation import DEFECTIVE, DOUBTFUL, GAP, GIVEN, STARRED
 from reinflect.corpus.tables.lexemes.table import LexemeTable
@@ -14,7 +15,7 @@ from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.lexicon.comments import comments
 from reinflect.lexicon.guessing import Guesser, learn
-from reinflect.lexicon.learning import CELL, FORM, Learner, as_typed, opened, with_homonyms
+from reinflect.lexicon.learning import CELL, FORM, Learner, opened, with_homonyms
 from reinflect.lexicon.reliability import FEWEST_TESTED, GROUPS
 from reinflect.phrases import counted, listed
 from reinflect.progress import log

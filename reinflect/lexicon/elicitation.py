@@ -5,11 +5,12 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
+from reinflect.corpus.tables.lexemes.cells import as_typed
 from reinflect.corpus.tables.lexemes.notation import GAP, GIVEN
 from reinflect.corpus.tables.output import claim, emit
 from reinflect.corpus.tables.reader import Reading, Source
 from reinflect.files import PathLike
-from reinflect.lexicon.learning import CELL, FORM, LEXEME, Learner, as_typed, opened, with_homonyms
+from reinflect.lexicon.learning import CELL, FORM, LEXEME, Learner, opened, with_homonyms
 from reinflect.phrases import counted
 from reinflect.progress import log
 from reinflect.systems.rows import spread_sample

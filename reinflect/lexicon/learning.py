@@ -11,7 +11,6 @@ import pandas as pd
 from reinflect.corpus.left_out import announce
 from reinflect.corpus.tables.lexemes.table import LexemeTable, read_lexemes
 from reinflect.corpus.tables.reader import Reading, Source, say_understood
-from reinflect.corpus.tags import canonical
 from reinflect.progress import log
 from reinflect.systems.asking import Asker
 from reinflect.systems.builtin import Context
@@ -61,12 +60,6 @@ def with_homonyms(cells: pd.DataFrame) -> pd.DataFrame:
     """With the column that keeps apart the lexemes of one lemma and word class. It is empty for others."""
     lexemes = cells.groupby(["lemma", "word_class"])["lexeme"].transform("nunique")
     return cells.assign(**{HOMONYM: ("\t" + cells["lexeme"].astype("str")).where(lexemes > 1, "")})
-
-
-def as_typed(cells: pd.DataFrame) -> pd.Series:
-    """Each cell's label where that says all, and else its tags, which add the word class."""
-    labels = cells["label"].map({label: canonical(label) for label in cells["label"].unique()})
-    return cells["label"].where(labels == cells["tags"], cells["tags"])
 
 
 def among(rows: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> pd.Series:

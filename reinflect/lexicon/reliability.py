@@ -18,6 +18,8 @@ _MOST_HIDDEN = 600  # for one group
 # and a cell that no lexeme has a form in. They are drawn towards these, each with this strength.
 _USUAL_WEIGHTS = np.array([0.9, 0.0, 0.0, -0.3, -0.7, -1.0])
 _STRENGTHS = np.array([10.0, 2.0, 2.0, 2.0, 2.0, 2.0])
+# The model goes on to learn the hidden forms, which makes it better than it was in the trial.
+_GAIN_AFTERWARDS = np.array([0.0, 0.3, 0.0, 0.0, 0.0, 0.0])
 _FORMS_OF_A_LEXEME_WORTH = 0.5  # n forms of one lexeme tend to fail together, and count as n to this power
 
 
@@ -72,7 +74,7 @@ class Calibration:
         for _ in range(200):
             errors = worth * (right - _sigmoid(inputs @ weights))
             weights = weights + inverse @ (inputs.T @ errors - _STRENGTHS * (weights - _USUAL_WEIGHTS))
-        return cls(weights)
+        return cls(weights + _GAIN_AFTERWARDS if len(guesses) else weights)
 
     def probabilities(self, guesses: pd.DataFrame) -> np.ndarray:
         return _sigmoid(_inputs(guesses) @ self.weights)

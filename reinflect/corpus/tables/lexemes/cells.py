@@ -132,7 +132,7 @@ def as_triples(sheet: Sheet, *, need_forms: bool, keep_others: bool, keep_guesse
             {
                 "lemma": rows["name"],  # with its number, which keeps homonyms apart
                 "form": rows["form"].where(rows["state"] == GIVEN, ""),
-                "tags": _as_typed(rows),
+                "tags": as_typed(rows),
                 "line": rows["line"].astype(np.int64),
             }
         ),
@@ -145,7 +145,7 @@ def as_triples(sheet: Sheet, *, need_forms: bool, keep_others: bool, keep_guesse
     )
 
 
-def _as_typed(cells: pd.DataFrame) -> pd.Series:
+def as_typed(cells: pd.DataFrame) -> pd.Series:
     """The user's own label wherever it says all that the tags do."""
     canonical = {label: tags.canonical(label) for label in cells["label"].unique()}
     return cells["label"].where(cells["label"].map(canonical) == cells["tags"], cells["tags"])
