@@ -6,7 +6,7 @@ PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 -
 .PHONY: demo test test-avx2 lint install
 
 demo: $(VENV)/installed-train
-	$(BIN)/reinflect run --out out/demo --force
+	$(BIN)/reinflect run --steps 160 --out out/demo --force
 
 test: install
 	$(PYTEST)

@@ -33,8 +33,8 @@ _LEAST = -25.0  # a form with a letter that no other has is not infinitely suspe
 _DEV_ROWS = 300
 # A score is the log-odds that a form is wrong. It sums the lead of the suggestion and these:
 _ANY_FORM, _BY_LEAD = -6.0, 1.0
-_FURTHER_EDIT, _MOST_EDITS = -3.0, 3  # slips are small
-_CHANGE_IS_ATTESTED = -3.0  # another lexeme changes in the same way
+_FURTHER_EDIT, _MOST_EDITS = -3.5, 6  # slips are small
+_CHANGE_IS_ATTESTED = -4.0  # another lexeme changes in the same way
 _FORM_RECURS = -3.0  # in another cell of its lexeme
 _LOOK_ALIKE = 30.0
 _LISTED_FROM = -6.0
