@@ -6,14 +6,16 @@ from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Levenshtein
 from rapidfuzz.process import extract
 
 from reinflect.corpus.limits import MAX_WORD_LENGTH
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike
 from reinflect.lexicon.dictionaries import full_forms, lexicon_of
-from reinflect.lexicon.undoing import LemmaShapes, Undoer
+from reinflect.lexicon.learning import among
+from reinflect.lexicon.shapes import Edges, LemmaShapes
+from reinflect.lexicon.undoing import Undoer
 from reinflect.systems.asking import Asker
 from reinflect.systems.model import Model, as_model
 from reinflect.systems.paradigms import word_classes
@@ -22,7 +24,9 @@ from reinflect.validation import Range, check_arguments
 COLUMNS = ["word", "lemma", "tags", "probability", "source"]
 
 _NEAR_FORMS, _NEAR_LEXEMES = 50, 4  # only their paradigms are completed
-_UNDONE = 30  # candidates for the model to rank
+_NEAR_CELLS, _UNDONE = 20, 30  # candidates for the model to rank
+_WEIGHT_OF_EDGES = 0.4
+_OFTEN_CAPITALISED = 0.1  # share of lemmas
 _NEW_LEMMA = math.log(0.5)  # how likely a word's lemma is to be new, before looking at it
 _LEAST_PROBABLE = 0.01
 
@@ -46,10 +50,8 @@ def analyse(
     asked = pd.DataFrame({"word": [words] if isinstance(words, str) else list(words)}, dtype="str")
     if (asked["word"].str.len() > MAX_WORD_LENGTH).any():
         raise ReinflectError(f"a word is longer than the limit of {MAX_WORD_LENGTH:,} characters")
-    letters = set("".join(known["form"].unique()))
     spelled = asker.stored.spelling.normalised([" ".join(word.split()) for word in asked["word"]])
-    # A capital that no known form has is that of a sentence's start.
-    asked["form"] = pd.array([word if word[:1] in letters else word.lower() for word in spelled], "str")
+    asked["form"] = pd.array(_without_stray_capitals(spelled, known), "str")
     found = _analyses(asker, known, [form for form in asked["form"].unique() if form])
 
     found = found.sort_values("score", ascending=False, kind="stable").drop_duplicates(
@@ -62,6 +64,14 @@ def analyse(
     return answers.fillna({"lemma": "", "tags": "", "source": ""})[COLUMNS]
 
 
+def _without_stray_capitals(words: list[str], known: pd.DataFrame) -> list[str]:
+    """A capital that the lexicon gives no reason for is that of a sentence's start."""
+    if known["lemma"].drop_duplicates().str[0].str.isupper().mean() >= _OFTEN_CAPITALISED:
+        return words
+    letters = set("".join(known["form"].unique()))
+    return [word if word[:1] in letters else word.lower() for word in words]
+
+
 def _analyses(asker: Asker, known: pd.DataFrame, words: list[str]) -> pd.DataFrame:
     """Form, lemma, tags, source, and a score: the log-probability of the three together."""
     near = _near(known, words)
@@ -69,26 +79,50 @@ def _analyses(asker: Asker, known: pd.DataFrame, words: list[str]) -> pd.DataFra
     looked_up = paradigms[paradigms["form"].isin(words)]
     looked_up = looked_up.assign(log_probability=np.log(looked_up["probability"].fillna(1)))
 
-    # For the other words: any predicted cell of a near lexeme, and whatever undoing a change gives.
+    # For the other words: the cells whose predicted forms are most like them, and whatever undoing gives.
     missed = sorted(set(words) - set(looked_up["form"]))
-    shapes, cells = LemmaShapes(known["lemma"].unique()), paradigms[paradigms["source"] == "predicted"]
-    beside = near[near["form"].isin(missed)].groupby("form").head(1).merge(cells[["lemma", "tags"]])
-    candidates = pd.concat([beside, _undone(known, missed, shapes)]).drop_duplicates()
-    scored = asker.scored(candidates).reset_index(drop=True)
-    source = np.where(scored["lemma"].isin(known["lemma"].unique()), "predicted", "new lemma")
-    found = pd.concat([looked_up, scored.assign(source=source)], ignore_index=True)
+    beside = _nearest_cells(near[near["form"].isin(missed)], paradigms[paradigms["source"] == "predicted"])
+    undone = _undone(known, missed)
+    undone = undone[~among(undone, known, ["lemma", "tags"])]  # those cells have another form
+    scored = asker.scored(pd.concat([beside, undone]).drop_duplicates(ignore_index=True))
+    is_known = among(_with_class(scored), _with_class(known), ["lemma", "class"])
+    scored["source"] = np.where(is_known, "predicted", "new lemma")
+    found = pd.concat([looked_up, scored], ignore_index=True)
 
-    score = found["log_probability"].astype(float) + _beforehand(found, known, shapes)
+    edges = np.array(list(map(Edges(known).evidence, found["form"], found["tags"])), float)
+    score = found["log_probability"].astype(float) + _beforehand(found, known) + _WEIGHT_OF_EDGES * edges
     return found.assign(score=score)[np.isfinite(score)]
 
 
-def _beforehand(analyses: pd.DataFrame, known: pd.DataFrame, shapes: LemmaShapes) -> pd.Series:
-    """The log-probability of each lemma, and of each bundle within its word class, before seeing the word."""
-    of_lemma = {lemma: _NEW_LEMMA + shapes.log_probability(lemma) for lemma in analyses["lemma"].unique()}
-    of_lemma |= dict.fromkeys(known["lemma"].unique(), -math.log(known["lemma"].nunique()))
+def _with_class(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(**{"class": word_classes(rows["tags"])})
+
+
+def _beforehand(analyses: pd.DataFrame, known: pd.DataFrame) -> np.ndarray:
+    """The log-probability of each lexeme, and of each bundle within its class, before seeing the word."""
+    lexemes = _with_class(known).drop_duplicates(["lemma", "class"])
+    shapes = {name: LemmaShapes(lemmas) for name, lemmas in lexemes.groupby("class")["lemma"]}
+    of_class = np.log(lexemes["class"].value_counts(normalize=True)).to_dict()
+    of_lexeme = [
+        _NEW_LEMMA + of_class[name] + shapes[name].log_probability(lemma)
+        if source == "new lemma"
+        else -math.log(len(lexemes))
+        for lemma, name, source in _with_class(analyses)[["lemma", "class", "source"]].to_numpy()
+    ]
     rows = known["tags"].value_counts()
     of_bundle = np.log(rows / rows.groupby(word_classes(rows.index.to_series())).transform("sum"))
-    return analyses["lemma"].map(of_lemma).astype(float) + analyses["tags"].map(of_bundle).astype(float)
+    # A bundle is unknown here if the model's rows of it were deleted.
+    return np.array(of_lexeme, float) + analyses["tags"].map(of_bundle).fillna(of_bundle.min()).to_numpy(
+        float
+    )
+
+
+def _nearest_cells(near: pd.DataFrame, guesses: pd.DataFrame) -> pd.DataFrame:
+    cells = near.merge(guesses[["lemma", "form", "tags"]].rename(columns={"form": "guess"}))
+    cells["edits"] = list(map(Levenshtein.distance, cells["form"], cells["guess"]))
+    return (
+        cells.sort_values("edits", kind="stable").groupby("form").head(_NEAR_CELLS)[["form", "lemma", "tags"]]
+    )
 
 
 def _near(known: pd.DataFrame, words: list[str]) -> pd.DataFrame:
@@ -102,11 +136,12 @@ def _near(known: pd.DataFrame, words: list[str]) -> pd.DataFrame:
     return pd.DataFrame(pairs, columns=["form", "lemma"], dtype="str")
 
 
-def _undone(known: pd.DataFrame, words: list[str], shapes: LemmaShapes) -> pd.DataFrame:
+def _undone(known: pd.DataFrame, words: list[str]) -> pd.DataFrame:
     """The likeliest lemmas and tags of each word, by the counts of patterns and the shapes of lemmas."""
     rows = []
     if words:
         undoer, lexicon = Undoer(known), set(known["lemma"])
+        shapes = LemmaShapes(lexicon)
         for word in words:
             found = sorted(
                 (-share - (0 if lemma in lexicon else shapes.log_probability(lemma)), lemma, tags)

@@ -3,16 +3,14 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterator
+from functools import lru_cache
 
 import pandas as pd
 
 from reinflect.morphology.patterns import Pattern, Side, pattern
 
 _MOST_PIECES = 3  # that a lemma and a form share; matching more takes long, and they seldom recur
-_ORDER = 3
-_BACK_OFF = 0.4
 
 
 class Undoer:
@@ -48,31 +46,3 @@ def _expression(form: Side) -> re.Pattern[str]:
     return re.compile(
         "".join(re.escape(part) if isinstance(part, str) else f"(?P<n{part}>.+)" for part in form)
     )
-
-
-class LemmaShapes:
-    """How much a string looks like a lemma: a model of letter trigrams."""
-
-    def __init__(self, lemmas: Iterable[str]):
-        self._counts = Counter(
-            padded[end - size : end]
-            for padded in map(_padded, lemmas)
-            for end in range(1, len(padded) + 1)
-            for size in range(min(end, _ORDER) + 1)
-        )
-        self.log_probability = cache(self._log_probability)
-
-    def _log_probability(self, lemma: str) -> float:
-        padded, total = _padded(lemma), 0.0
-        for end in range(_ORDER, len(padded) + 1):
-            probability = 1 / 100
-            for size in range(1, _ORDER + 1):
-                gram = padded[end - size : end]
-                if seen := self._counts[gram[:-1]]:
-                    probability = _BACK_OFF * probability + (1 - _BACK_OFF) * self._counts[gram] / seen
-            total += math.log(probability)
-        return total
-
-
-def _padded(lemma: str) -> str:
-    return "\t" * (_ORDER - 1) + lemma + "\n"
