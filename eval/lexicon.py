@@ -21,7 +21,7 @@ from reinflect.corpus.tags import canonical
 LANGUAGES = "arabic finnish german hebrew irish latin navajo russian spanish turkish"
 KEY = ["lemma", "tags"]
 TYPO_SHARE = 0.02
-FIRST_FORMS, ANSWERS = 50, 100
+FIRST_FORMS, ANSWERS, SCORED_GAPS = 50, 100, 1000
 
 
 def rows(options, language, part):
@@ -104,9 +104,9 @@ def auditing(options, language):
 
 
 def eliciting(options, language):
-    """Scored on the cells that neither way asked for."""
+    """Accuracy on the gaps that each way leaves, and on the cells that neither asked for."""
     gold = rows(options, language, "uncovered").drop_duplicates(KEY).reset_index(drop=True)
-    order = gold.sample(frac=1, random_state=0).index
+    order = gold.sample(frac=1, random_state=options.seed).index
     first = order[:FIRST_FORMS]
 
     def knowing(cells):
@@ -123,17 +123,15 @@ def eliciting(options, language):
         "chosen": pd.Index(gold.reset_index().merge(sheet[KEY])["index"]),
         "random": order[FIRST_FORMS : FIRST_FORMS + ANSWERS],
     }
-    rest = gold.drop(first.union(asked["chosen"]).union(asked["random"]))
-    rest = rest.sample(min(len(rest), 1000), random_state=0)
     figures = {}
+    sample = gold.drop(first).sample(frac=1, random_state=0)[:SCORED_GAPS]
+    neither = sample.index.difference(asked["chosen"].union(asked["random"]))
     for way, cells in asked.items():
-        model = reinflect.train(
-            gold.loc[first.union(cells)],
-            gold.loc[first[:10]],
-            effort="quick",
-            settings={"known_form_dropout": 0.2},
-        )
-        figures[way] = 100 * (model.predict(rest)["form"].to_numpy() == rest["form"]).mean()
+        known = gold.loc[first.union(cells)]
+        model = reinflect.train(known, known[:10], effort="quick", settings={"known_form_dropout": 0.2})
+        right = model.predict(sample)["form"].to_numpy() == sample["form"]
+        figures[way] = 100 * right.drop(cells, errors="ignore").mean()
+        figures[f"{way}, common cells"] = 100 * right[neither].mean()
     return figures
 
 
@@ -176,6 +174,9 @@ if __name__ == "__main__":
     )
     parser.add_argument("--new-lexemes", action="store_true", help="cover all forms of every third lexeme")
     parser.add_argument("--effort", default="normal", help="of the model that analyses")
+    parser.add_argument(
+        "--seed", type=int, default=0, help="of the first forms and the random cells of elicit"
+    )
     options = parser.parse_args()
     results = {}
     for language in options.lang:

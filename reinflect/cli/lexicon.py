@@ -81,7 +81,6 @@ def elicit(
     table: Table,
     count: Annotated[int, typer.Option("--count", "-n", help="How many cells.")] = 30,
     out: Output = None,
-    device: Device = "auto",
     seed: Seed = 0,
     columns: Columns = None,
     encoding: Encoding = "utf-8",
@@ -92,7 +91,7 @@ def elicit(
     from reinflect.lexicon import elicitation
 
     reading = Reading(columns, encoding)
-    elicitation.elicit(table, count, out=out or "-", device=device, seed=seed, reading=reading, force=force)
+    elicitation.elicit(table, count, out=out or "-", seed=seed, reading=reading, force=force)
 
 
 def analyse(

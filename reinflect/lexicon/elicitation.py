@@ -9,24 +9,23 @@ from reinflect.corpus.tables.lexemes.cells import as_typed
 from reinflect.corpus.tables.lexemes.notation import GAP, GIVEN
 from reinflect.corpus.tables.output import claim, emit
 from reinflect.corpus.tables.reader import Reading, Source
+from reinflect.corpus.tags import qualified_features
 from reinflect.files import PathLike
-from reinflect.lexicon.learning import CELL, FORM, LEXEME, Learner, opened, with_homonyms
+from reinflect.lexicon.learning import opened
 from reinflect.phrases import counted
 from reinflect.progress import log
-from reinflect.systems.rows import spread_sample
 from reinflect.validation import RandomSeed, Range, check_arguments
 
-_FEWEST_FORMS = 10  # to train on
-_MOST_GAPS = 5000  # to weigh
+_MOST_QUESTIONS = 5000
+_MOST_GAPS = 20_000  # to weigh
 
 
 @check_arguments
 def elicit(
     table: Source,
-    count: Annotated[int, Range(1, _MOST_GAPS)] = 30,
+    count: Annotated[int, Range(1, _MOST_QUESTIONS)] = 30,
     *,
     out: PathLike | None = None,
-    device: str = "auto",
     seed: RandomSeed = 0,
     reading: Reading = Reading(),
     force: bool = False,
@@ -35,14 +34,13 @@ def elicit(
     read = opened(table, reading, paradigms=True)
     if out is not None:
         claim(out, force, *filter(None, [read.path]))
-    cells = with_homonyms(read.cells)
-    forms = cells.loc[cells["state"] == GIVEN, FORM]
+    cells = read.cells
     gaps = cells[(cells["state"] == GAP) & (cells["label"] != "")]
     if len(gaps) <= count:
         log.warning("the table has only %s", counted(len(gaps), "gap"))
     else:
         gaps = gaps.sample(min(len(gaps), _MOST_GAPS), random_state=seed)
-        gaps = gaps.loc[chosen(gaps, forms, doubts(gaps, forms, Learner(device, seed)), count)].sort_index()
+        gaps = gaps.loc[chosen(gaps, cells[cells["state"] == GIVEN], count)].sort_index()
     gaps = gaps.sort_values("lexeme", kind="stable")
     sheet = gaps.assign(tags=as_typed(gaps))[["lemma", "form", "tags", "gloss", "place"]]
     sheet = sheet.drop(columns=[name for name in ("gloss", "place") if (sheet[name] == "").all()])
@@ -51,27 +49,43 @@ def elicit(
     return sheet.reset_index(drop=True)
 
 
-def doubts(gaps: pd.DataFrame, forms: pd.DataFrame, learner: Learner) -> np.ndarray:
-    """How likely a quickly trained model is to be wrong in each gap."""
-    if len(forms) < _FEWEST_FORMS:
-        return np.ones(len(gaps))
-    quick = learner.with_settings(effort="quick")
-    return 1 - quick.fit(forms, spread_sample(forms, 50)).guessed(gaps[CELL])["probability"].to_numpy()
-
-
-def chosen(gaps: pd.DataFrame, forms: pd.DataFrame, doubt: np.ndarray, count: int) -> pd.Index:
-    """The most doubtful gap, and so on. An answer lessens the doubt in its lexeme and its bundle."""
-    both = pd.concat([gaps, forms])
-    kinds = [both.groupby(key).ngroup().to_numpy() for key in (LEXEME, ["tags"])]
-    known = [np.bincount(kind[len(gaps) :], minlength=kind.max() + 1) for kind in kinds]
-    doubt, picks = doubt + 1e-9, []
+def chosen(gaps: pd.DataFrame, forms: pd.DataFrame, count: int) -> pd.Index:
+    """One by one, the gap whose answer bears on the most gaps about which the fewest forms are known."""
+    cell, topic, weight = _topics(pd.concat([gaps, forms], ignore_index=True))
+    is_gap = cell < len(gaps)
+    known = np.bincount(topic, ~is_gap)
+    cell, topic, weight = cell[is_gap], topic[is_gap], weight[is_gap]
+    waiting = np.bincount(topic, weight, len(known))
+    picks: list[int] = []
     for _ in range(count):
-        worth = doubt * sum(
-            1 / (1 + counts[kind[: len(gaps)]]) for kind, counts in zip(kinds, known, strict=True)
-        )
-        picks.append(pick := int(worth.argmax()))
-        for kind, counts in zip(kinds, known, strict=True):
-            counts[kind[pick]] += 1
-            doubt[kind[: len(gaps)] == kind[pick]] *= 0.7
-        doubt[pick] = -1
+        # If errors fall as 1 / (1 + known), one more form spares this many.
+        spared = waiting / ((1 + known) * (2 + known))
+        worth = np.bincount(cell, spared[topic])
+        worth[picks] = -1
+        picks.append(int(worth.argmax()))
+        own = cell == picks[-1]
+        known[topic[own]] += 1
+        waiting[topic[own]] -= weight[own]
     return gaps.index[picks]
+
+
+def _topics(cells: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each cell's position, beside what its form tells about, and how much that matters to the cell.
+
+    A form tells about its lexeme, its bundle, and each of its features in its lexeme and in its class.
+    """
+    split = {bundle: sorted(set(qualified_features(bundle))) for bundle in cells["tags"].unique()}
+    features = cells["tags"].map(split)
+    whole = cells[["lexeme", "word_class", "tags"]].assign(weight=1.0)
+    parts = whole.assign(tags=features, weight=1 / features.map(len).clip(lower=1)).explode("tags")
+    kinds = [
+        (whole, ["lexeme"]),
+        (whole, ["word_class", "tags"]),
+        (parts, ["lexeme", "tags"]),
+        (parts, ["word_class", "tags"]),
+    ]
+    links = pd.concat(
+        rows[["weight"]].assign(topic=rows.groupby(key, dropna=False).ngroup() * len(kinds) + number)
+        for number, (rows, key) in enumerate(kinds)
+    )
+    return links.index.to_numpy(), pd.factorize(links["topic"])[0], links["weight"].to_numpy()

@@ -1,8 +1,6 @@
-import numpy as np
 import pandas as pd
 
 import reinflect
-from reinflect.lexicon.elicitation import chosen
 
 
 def test_with_nothing_known_each_lexeme_and_cell_is_asked_for_once(cli, write):
@@ -13,7 +11,7 @@ def test_with_nothing_known_each_lexeme_and_cell_is_asked_for_once(cli, write):
     assert {row[2] for row in rows} == {"pl", "du"}
 
 
-def test_a_cell_that_no_lexeme_has_yet_is_asked_for_first(brief, nouns):
+def test_a_cell_that_no_lexeme_has_yet_is_asked_for_first(nouns):
     gaps = nouns[60:].assign(form="")
     new = pd.DataFrame({"lemma": nouns["lemma"][:1], "form": "", "tags": "N;ERG;PL"})
     sheet = reinflect.elicit(pd.concat([nouns[:60], gaps, new]), 2)
@@ -22,6 +20,13 @@ def test_a_cell_that_no_lexeme_has_yet_is_asked_for_first(brief, nouns):
 
 
 def test_no_gap_is_asked_for_twice(nouns):
-    gaps = nouns.assign(homonym="")
-    picks = chosen(gaps, gaps[:0], np.zeros(len(gaps)), len(gaps) - 1)
-    assert picks.is_unique
+    sheet = reinflect.elicit(nouns.assign(form=""), len(nouns) - 1)
+    assert len(sheet.drop_duplicates(["lemma", "tags"])) == len(nouns) - 1
+
+
+def test_a_large_paradigm_gets_more_questions_than_a_small_one():
+    verb = [("tulla", "", f"V;{tense};{person}") for tense in ("PRS", "PST", "FUT") for person in "123"]
+    noun = [("talo", "", "N;SG"), ("talo", "", "N;PL")]
+    sheet = reinflect.elicit(pd.DataFrame(verb + noun, columns=["lemma", "form", "tags"]), 4)
+    verbs = sheet.loc[sheet["lemma"] == "tulla", "tags"].str.split(";", expand=True)
+    assert len(verbs) == verbs[1].nunique() == verbs[2].nunique() == 3
