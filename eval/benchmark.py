@@ -1,11 +1,14 @@
 """Time every inflection command and its Python call, with peak memory, and print a Markdown table.
 
-    python eval/benchmark.py DATA [--input NAME]... [--case NAME]... [--no-python]
+    python eval/benchmark.py DATA [--tables] [--input NAME]... [--case NAME]... [--no-python]
 
 DATA holds the 2021 task. The inputs are a small language, the largest, ten times that, and generated
 shapes that nothing was tuned on. A cell reads: command seconds / Python call seconds / peak GB.
-Training stops after 20 steps, so its cell shows the cost around the steps. `predict` and `complete`
-give that barely trained model, their slowest case, 100 rows, or 10 of the long words.
+Training stops after 20 steps, so its cell shows the cost around the steps. `predict` gives that
+barely trained model, its slowest case, 100 rows, or 10 of the long words.
+
+With --tables, a linguist's commands run in full on workbooks of Czech adjectives from that task,
+with 20 cells each, of which 30% are gaps. `analyse` is given the forms of up to 500 gaps.
 """
 
 import argparse
@@ -41,7 +44,18 @@ CASES = {
         "train('task/x00.train', 'dev', settings={'steps': 20})",
     ),
     "predict": ("predict model asked", "load('model').predict('asked')"),
-    "complete": ("complete model asked", "complete('asked', 'model')"),
+}
+TABLES = {"10 lexemes": 10, "100 lexemes": 100, "1,000 lexemes": 1000}
+TABLE_CASES = {
+    "complete": ("complete t.xlsx -o filled.xlsx --force", "complete('t.xlsx', out='filled2.xlsx')"),
+    "audit": ("audit t.xlsx", "audit('t.xlsx')"),
+    "elicit": ("elicit t.xlsx", "elicit('t.xlsx')"),
+    "train, quick": ("train --train t.xlsx --effort quick --out model", "train('t.xlsx', effort='quick')"),
+    "analyse": ("analyse model words.txt", "analyse('model', open('words.txt').read().splitlines())"),
+    "export, Hunspell": (
+        "export model --format hunspell -o speller",
+        "export_forms('model', 'speller2', format='hunspell')",
+    ),
 }
 TIMED_CALL = """
 import sys, time, reinflect
@@ -75,8 +89,13 @@ def lay_out(name, data, folder):
     (folder / "asked").write_text("".join(f"{lemma}\t{tags}" for lemma, _, tags in rows), "utf-8")
 
 
-def cell(case, folder, python):
-    command, call = CASES[case]
+def lay_out_table(name, data, folder):
+    """In a process of its own, for the reason that `generate` gives."""
+    folder.mkdir()
+    measure([sys.executable, Path(__file__).with_name("czech_workbook.py"), data, TABLES[name], folder])
+
+
+def cell(command, call, folder, python):
     cost = measure([*REINFLECT, *command.split()], folder)
     inside = "-"
     if python:
@@ -88,16 +107,18 @@ def cell(case, folder, python):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, nargs="?", default=os.environ.get("REINFLECT_DATA", "."))
-    parser.add_argument("--input", action="append", choices=[*REAL, *GENERATED])
-    parser.add_argument("--case", action="append", choices=CASES)
+    parser.add_argument("--tables", action="store_true", help="time a linguist's commands")
+    parser.add_argument("--input", action="append", choices=[*REAL, *GENERATED, *TABLES])
+    parser.add_argument("--case", action="append", choices=CASES | TABLE_CASES)
     parser.add_argument("--no-python", action="store_true", help="time the command line alone")
     given = parser.parse_args()
-    cases, columns = given.case or list(CASES), {}
-    for name in given.input or [*REAL, *GENERATED]:
+    inputs, known = (TABLES, TABLE_CASES) if given.tables else (REAL | GENERATED, CASES)
+    cases, columns = given.case or list(known), {}
+    for name in given.input or inputs:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, "input")
-            lay_out(name, given.data, folder)
-            columns[name] = [cell(case, folder, not given.no_python) for case in cases]
+            (lay_out_table if given.tables else lay_out)(name, given.data, folder)
+            columns[name] = [cell(*known[case], folder, not given.no_python) for case in cases]
         print(name, columns[name], file=sys.stderr)
     print(f"| | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
     for case, *cells in zip(cases, *columns.values(), strict=True):
