@@ -14,7 +14,8 @@ import reinflect
 CELLS, GAP_SHARE, WORDS = 20, 0.3, 500
 
 data, lexemes, folder = Path(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3])
-rows = pd.concat(map(reinflect.read, sorted(data.rglob("development_languages/ces.*"))))
+files = (min(data.rglob(name)) for name in ("ces.train", "ces.dev", "ground-truth/ces.test"))
+rows = pd.concat(map(reinflect.read, files))
 adjectives = rows[rows["tags"].str.startswith("ADJ")]
 cells = adjectives["tags"].value_counts().index[:CELLS]
 table = (

@@ -37,7 +37,7 @@ def elicit(
     cells = read.cells
     gaps = cells[(cells["state"] == GAP) & (cells["label"] != "")]
     if len(gaps) <= count:
-        log.warning("the table has only %s", counted(len(gaps), "gap"))
+        log.warning("the table has %s", f"only {counted(len(gaps), 'gap')}" if len(gaps) else "no gaps")
     else:
         gaps = gaps.sample(min(len(gaps), _MOST_GAPS), random_state=seed)
         gaps = gaps.loc[chosen(gaps, cells[cells["state"] == GIVEN], count)].sort_index()
