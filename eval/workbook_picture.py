@@ -14,6 +14,8 @@ from pathlib import Path
 import openpyxl
 from measuring import REINFLECT
 from openpyxl.styles import Font
+from openpyxl.worksheet.properties import PageSetupProperties
+from PIL import Image, ImageOps
 
 import reinflect
 from reinflect.runs.spec import SAMPLE
@@ -48,7 +50,7 @@ for number, (lemma, *paradigm) in enumerate(forms.itertuples()):
 typo = next(cell for cell in sheet["E"][20:] if cell.value)
 typo.value = typo.value[0] + typo.value[2] + typo.value[1] + typo.value[3:]
 for title in sheet[1]:
-    title.font = Font(bold=True)
+    title.font = Font(name="Calibri", bold=True)
     sheet.column_dimensions[title.column_letter].width = 13
 book.save("verbs.xlsx")
 for command in ("complete verbs.xlsx -o filled.xlsx", "audit verbs.xlsx -o checked.xlsx"):
@@ -58,25 +60,9 @@ filled = openpyxl.load_workbook("filled.xlsx")
 sheet = filled.active
 sheet.print_area, sheet.print_options.gridLines = f"A1:H{SHOWN_ROWS}", True
 sheet.page_setup.orientation = "landscape"
+sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
 filled.save("picture.xlsx")
 subprocess.run(["soffice", "--headless", "--convert-to", "pdf", "picture.xlsx"], check=True)
-subprocess.run(
-    [
-        "pdftoppm",
-        "-png",
-        "-singlefile",
-        "-r",
-        "110",
-        "-x",
-        "70",
-        "-y",
-        "95",
-        "-W",
-        "1140",
-        "-H",
-        "350",
-        "picture.pdf",
-        "workbook",
-    ],
-    check=True,
-)
+subprocess.run(["pdftoppm", "-png", "-singlefile", "-r", "110", "picture.pdf", "page"], check=True)
+with Image.open("page.png") as page:
+    page.crop(ImageOps.invert(page).getbbox()).save("workbook.png")

@@ -69,11 +69,8 @@ def audit(
         f"Likely to be wrong: {likely:,}. Less suspect: {len(suspects) - likely:,}. Listed: {len(listed):,}."
     )
     for each in listed.itertuples():
-        print(
-            printable(
-                f"{each.score:6.1f}  {each.place}  {each.lemma}, {each.tags}: {each.form} → {each.suggestion}"
-            )
-        )
+        cell = f"{each.place}  {each.lemma}, {each.label}"
+        print(printable(f"{each.score:6.1f}  {cell}: {each.form} → {each.suggestion}"))
         print(printable(f"        {each.reason}"))
 
 

@@ -147,5 +147,5 @@ def _undone(known: pd.DataFrame, words: list[str]) -> pd.DataFrame:
                 (-share - (0 if lemma in lexicon else shapes.log_probability(lemma)), lemma, tags)
                 for lemma, tags, share in undoer.analyses(word)
             )
-            rows += [(word, lemma, tags) for _, lemma, tags in found[:_UNDONE]]
+            rows += list(dict.fromkeys((word, lemma, tags) for _, lemma, tags in found))[:_UNDONE]
     return pd.DataFrame(rows, columns=["form", "lemma", "tags"], dtype="str")

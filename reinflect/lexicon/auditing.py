@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import OSA, Levenshtein
 
-from reinflect.corpus.tables.lexemes.cells import as_typed
+from reinflect.corpus.tables.lexemes.cells import as_labelled, as_typed
 from reinflect.corpus.tables.lexemes.filling import check_output, losses, write_marked
 from reinflect.corpus.tables.lexemes.notation import DOUBTFUL, GIVEN
 from reinflect.corpus.tables.reader import Reading, Source, read
@@ -23,7 +23,7 @@ from reinflect.systems.rows import HOMONYM, spread_sample, system_rows
 from reinflect.systems.settings import Effort
 from reinflect.validation import RandomSeed, check_arguments
 
-COLUMNS = ["lemma", "tags", "form", "suggestion", "score", "reason", "place"]
+COLUMNS = ["lemma", "tags", "form", "suggestion", "score", "reason", "label", "place"]
 FOLDS = 3
 FEWEST_FORMS = 30
 
@@ -52,7 +52,7 @@ def audit(
     reading: Reading = Reading(),
     force: bool = False,
 ) -> pd.DataFrame:
-    """Suspect forms, worst first: lemma, tags, form, suggestion, score, reason and place.
+    """Suspect forms, worst first: lemma, tags, form, suggestion, score, reason, label and place.
 
     The score is the log-odds that the form is wrong. `out` gets a workbook in which those above zero are
     marked. `learn_from` are further tables of the language, which are not audited. `effort` is that
@@ -77,7 +77,8 @@ def audit(
         found.append(judged(rivals(forms[FORM], trusted, learner), trusted))
     verdicts = pd.concat(found).sort_values("score", ascending=False, kind="stable")
     verdicts = verdicts[~verdicts.index.duplicated()]
-    suspects = verdicts.join(cells.assign(tags=as_typed(cells))[["lemma", "tags", "form", "place"]])[COLUMNS]
+    shown = cells[["lemma", "form", "place"]].assign(tags=as_typed(cells), label=as_labelled(cells))
+    suspects = verdicts.join(shown)[COLUMNS]
     if out is not None:
         likely = suspects[suspects["score"] > 0]
         comments = "Perhaps " + likely["suggestion"] + ": " + likely["reason"]

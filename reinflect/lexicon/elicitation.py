@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from reinflect.corpus.tables.lexemes.cells import as_typed
+from reinflect.corpus.tables.lexemes.cells import as_labelled
 from reinflect.corpus.tables.lexemes.notation import GAP, GIVEN
 from reinflect.corpus.tables.output import claim, emit
 from reinflect.corpus.tables.reader import Reading, Source
@@ -42,7 +42,7 @@ def elicit(
         gaps = gaps.sample(min(len(gaps), _MOST_GAPS), random_state=seed)
         gaps = gaps.loc[chosen(gaps, cells[cells["state"] == GIVEN], count)].sort_index()
     gaps = gaps.sort_values("lexeme", kind="stable")
-    sheet = gaps.assign(tags=as_typed(gaps))[["lemma", "form", "tags", "gloss", "place"]]
+    sheet = gaps.assign(tags=as_labelled(cells)[gaps.index])[["lemma", "form", "tags", "gloss", "place"]]
     sheet = sheet.drop(columns=[name for name in ("gloss", "place") if (sheet[name] == "").all()])
     if out is not None:
         emit(sheet, out, header=True)

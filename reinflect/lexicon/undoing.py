@@ -1,16 +1,17 @@
 """From a word back to the lemmas that it could have, by undoing the changes that training shows."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import islice
 
 import pandas as pd
 
+from reinflect.morphology.alignment import align
 from reinflect.morphology.patterns import Pattern, Side, pattern
 
 _MOST_PIECES = 3  # that a lemma and a form share; matching more takes long, and they seldom recur
+_MOST_MATCHES = 10  # of one pattern in one word
 
 
 class Undoer:
@@ -19,8 +20,8 @@ class Undoer:
         # By how the form begins and ends: each pattern, and how often each bundle has it.
         self._patterns: dict[tuple[object, object], dict[Pattern, Counter[str]]] = defaultdict(dict)
         for lemma, form, tags in rows[["lemma", "form", "tags"]].to_numpy():
-            _, written = found = pattern(lemma, form)
-            if 0 < len(written) // 2 <= _MOST_PIECES:
+            for found in _changes(lemma, form):
+                written = found[1]
                 self._patterns[written[0], written[-1]].setdefault(found, Counter())[tags] += 1
         self._beginnings = {beginning for beginning, _ in self._patterns}
 
@@ -30,19 +31,36 @@ class Undoer:
         for beginning in beginnings:
             for start in range(len(beginning) + 1, len(word) + 1):
                 for found, bundles in self._patterns.get((beginning, word[start:]), {}).items():
-                    if lemma := _undone(found, word):
+                    for lemma in _undone(found, word):
                         for tags, count in bundles.items():
                             yield lemma, tags, math.log(count / self._in_bundle[tags])
 
 
-def _undone(change: Pattern, word: str) -> str:
+def _changes(lemma: str, form: str) -> list[Pattern]:
+    """The pair's pattern, and that of its longest shared piece alone: short ones may be chance."""
+    pieces = align(lemma, form)
+    if not pieces:
+        return []
+    start, at, length = max(pieces, key=lambda piece: piece[2])
+    affixes: Pattern = (lemma[:start], 1, lemma[start + length :]), (form[:at], 1, form[at + length :])
+    return [affixes, pattern(lemma, form)] if 1 < len(pieces) <= _MOST_PIECES else [affixes]
+
+
+def _undone(change: Pattern, word: str) -> Iterator[str]:
     lemma, form = change
-    match = _expression(form).fullmatch(word)
-    return "".join(part if isinstance(part, str) else match[f"n{part}"] for part in lemma) if match else ""
+    for pieces in islice(_matches(form, word), _MOST_MATCHES):
+        yield "".join(part if isinstance(part, str) else pieces[part] for part in lemma)
 
 
-@lru_cache(maxsize=100_000)
-def _expression(form: Side) -> re.Pattern[str]:
-    return re.compile(
-        "".join(re.escape(part) if isinstance(part, str) else f"(?P<n{part}>.+)" for part in form)
-    )
+def _matches(form: Side, word: str) -> Iterator[dict[int, str]]:
+    """Each way to read `word` as `form`, as the text of its variables."""
+    if len(form) == 1:
+        if word == form[0]:
+            yield {}
+    elif word.startswith(fixed := str(form[0])):
+        # The last variable takes all that the ending leaves.
+        ends = [len(word) - len(str(form[2]))] if len(form) == 3 else range(len(word))
+        for end in ends:
+            if end > len(fixed):
+                for rest in _matches(form[2:], word[end:]):
+                    yield {int(form[1]): word[len(fixed) : end], **rest}

@@ -45,6 +45,16 @@ def test_undoing_a_change_inside_a_word_gives_the_lemma(before, after):
     assert [each[:2] for each in undoer.analyses(f"y{before}a{after}z")] == [(f"{before}i{after}", "V;PST")]
 
 
+def test_a_letter_that_two_affixes_share_by_chance_does_not_hide_the_lemma():
+    undoer = Undoer(pd.DataFrame({"lemma": ["spielen"], "form": ["gespielt"], "tags": ["V.PTCP;PST"]}))
+    assert "loben" in [lemma for lemma, _, _ in undoer.analyses("gelobt")]
+
+
+def test_every_place_where_a_change_may_have_been_is_tried():
+    undoer = Undoer(pd.DataFrame({"lemma": ["swim"], "form": ["swam"], "tags": ["V;PST"]}))
+    assert {"bitak", "batik"} <= {lemma for lemma, _, _ in undoer.analyses("batak")}
+
+
 def test_the_wordlist_has_every_cell_of_every_lemma(cli, model):
     header, *rows = (
         line.split("\t") for line in cli("export", model, "--format", "wordlist").out.splitlines()

@@ -30,3 +30,8 @@ def test_a_large_paradigm_gets_more_questions_than_a_small_one():
     sheet = reinflect.elicit(pd.DataFrame(verb + noun, columns=["lemma", "form", "tags"]), 4)
     verbs = sheet.loc[sheet["lemma"] == "tulla", "tags"].str.split(";", expand=True)
     assert len(verbs) == verbs[1].nunique() == verbs[2].nunique() == 3
+
+
+def test_the_sheet_names_cells_as_the_table_does(write):
+    path = write("t.tsv", "lemma|pos|1SG.PRS|Polite request", "pata|verb|patan|", "sura|verb||surako")
+    assert list(reinflect.elicit(path, 2)["tags"]) == ["Polite request", "1SG.PRS"]

@@ -149,3 +149,9 @@ def as_typed(cells: pd.DataFrame) -> pd.Series:
     """The user's own label wherever it says all that the tags do."""
     canonical = {label: tags.canonical(label) for label in cells["label"].unique()}
     return cells["label"].where(cells["label"].map(canonical) == cells["tags"], cells["tags"])
+
+
+def as_labelled(cells: pd.DataFrame) -> pd.Series:
+    """For people to read: the user's own label, unless it names two cells of one lemma."""
+    meanings = cells.groupby(["lemma", "label"])["tags"].transform("nunique")
+    return cells["label"].where(meanings == 1, cells["tags"])
