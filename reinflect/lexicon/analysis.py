@@ -16,6 +16,8 @@ from reinflect.lexicon.dictionaries import full_forms, lexicon_of
 from reinflect.lexicon.learning import among
 from reinflect.lexicon.shapes import Edges, LemmaShapes
 from reinflect.lexicon.undoing import Undoer
+from reinflect.phrases import listed
+from reinflect.progress import log
 from reinflect.systems.asking import Asker
 from reinflect.systems.model import Model, as_model
 from reinflect.systems.paradigms import word_classes
@@ -52,7 +54,7 @@ def analyse(
         raise ReinflectError(f"a word is longer than the limit of {MAX_WORD_LENGTH:,} characters")
     spelled = asker.stored.spelling.normalised([" ".join(word.split()) for word in asked["word"]])
     asked["form"] = pd.array(_without_stray_capitals(spelled, known), "str")
-    found = _analyses(asker, known, [form for form in asked["form"].unique() if form])
+    found = _analyses(asker, known, _possible(asked["form"].unique().tolist(), known))
 
     found = found.sort_values("score", ascending=False, kind="stable").drop_duplicates(
         ["form", "lemma", "tags"]
@@ -62,6 +64,16 @@ def analyse(
     found = found[odds >= _LEAST_PROBABLE].groupby("form").head(count)
     answers = asked.merge(found, on="form", how="left")
     return answers.fillna({"lemma": "", "tags": "", "source": ""})[COLUMNS]
+
+
+def _possible(words: list[str], known: pd.DataFrame) -> list[str]:
+    """Not running text, which has far more spaces than any form, nor what has no letter of the language."""
+    letters = set("".join(known["form"].unique())) - {" "}
+    most_spaces = 2 * known["form"].str.count(" ").max() + 1
+    possible = [word for word in words if word.count(" ") <= most_spaces and letters.intersection(word)]
+    if others := sorted(set(words) - set(possible) - {""}):
+        log.warning("not analysed, as they are not single words of this language: %s", listed(others))
+    return possible
 
 
 def _without_stray_capitals(words: list[str], known: pd.DataFrame) -> list[str]:

@@ -3,8 +3,11 @@
 import os
 import re
 
+from reinflect.corpus.tables.grid import read_grids
 from reinflect.errors import ReinflectError
-from reinflect.files import numbered_lines, read_text
+from reinflect.progress import log
+
+_TITLES = ("word", "words", "form", "forms", "token", "tokens")
 
 
 def names_a_file(argument: str) -> bool:
@@ -13,11 +16,19 @@ def names_a_file(argument: str) -> bool:
 
 
 def read_words(path: str, encoding: str) -> list[str]:
-    """One on each line. A form may have spaces in it."""
-    lines = [(number, line) for number, line in numbered_lines(read_text(path, encoding)) if line.strip()]
-    for number, line in lines:
-        if "\t" in line.strip():
-            raise ReinflectError("has several columns. Give one word on each line", path, number)
-    if not lines:
+    """One on each line, or in each row of a workbook. A form may have spaces in it."""
+    words = []
+    for grid in read_grids(path, encoding):
+        if grid.hidden:
+            log.warning("left out %s: it is hidden", grid.place)
+        rows = list(grid.rows())
+        for line, cells in rows:
+            if sum(map(bool, cells)) > 1:
+                raise ReinflectError("has several columns. Give one word on each line", grid.place, line)
+        found = ["".join(cells) for _, cells in rows]
+        if found and found[0].lower() in _TITLES:
+            log.warning('left out %s, "%s": it looks like a title', grid.place, found.pop(0))
+        words += found
+    if not words:
         raise ReinflectError("has no words", path)
-    return [line.strip() for _, line in lines]
+    return words

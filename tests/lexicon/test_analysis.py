@@ -26,8 +26,25 @@ def test_words_of_the_lexicon_and_of_new_lemmas_are_analysed(cli, model, nouns, 
         (nouns["lemma"][1], "N;PL", "attested"),
         ("sura", "N;DAT;SG", "predicted"),
         ("pekuto", "N;PL", "new lemma"),
-        ("1234", "N;SG", "new lemma"),
+        ("", "", ""),
     ]
+
+
+def test_words_are_read_from_a_workbook_under_a_title(cli, model, tmp_path):
+    pd.DataFrame({"Word": ["surain"]}).to_excel(tmp_path / "words.xlsx", index=False)
+    result = cli("analyse", model, tmp_path / "words.xlsx", "-n", 1)
+    assert [line.split("\t")[:3] for line in result.out.splitlines()[1:]] == [["surain", "sura", "N;PL"]]
+    assert "looks like a title" in result.err
+
+
+def test_a_table_of_words_and_glosses_is_refused(cli, model, write):
+    assert "several columns" in cli("analyse", model, write("words.csv", "surain,trees")).err
+
+
+def test_running_text_is_named_and_gets_no_analysis(cli, model):
+    result = cli("analyse", model, "sura masura surain")
+    assert result.out.splitlines()[1] == "sura masura surain\t\t\t\t"
+    assert "not single words" in result.err
 
 
 def test_a_missing_file_is_not_taken_for_a_word(cli, model):

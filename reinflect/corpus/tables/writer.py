@@ -16,7 +16,9 @@ from reinflect.files import COMPRESSIONS, PathLike, atomic_file, write_text
 
 TRIPLE = ("lemma", "form", "tags")
 COVERED = ("lemma", "tags")
-_OTHER_FORMATS = (".xls", ".xlsm", ".ods", ".json", ".jsonl", ".parquet", ".html", ".xml", ".pdf", ".zip")
+_OTHER_SPREADSHEETS = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers")
+_DOCUMENTS = (".doc", ".docx", ".odt", ".html", ".pdf")
+_OTHER_FORMATS = (*_OTHER_SPREADSHEETS, *_DOCUMENTS, ".conllu", ".json", ".jsonl", ".parquet", ".xml", ".zip")
 _BLOCK_ROWS = 1 << 18
 
 

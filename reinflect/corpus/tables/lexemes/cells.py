@@ -94,7 +94,9 @@ def understood(sheet: Sheet, cells: pd.DataFrame) -> list[str]:
     if renamed:
         lines.append(f"  {', '.join(dict.fromkeys([renamed[0], renamed[len(renamed) // 2], renamed[-1]]))}")
     if words.look_segmented(words.column(given, "form")):
-        lines.append("  the forms look like segments with spaces between them; see `segments=True`")
+        lines.append(
+            "  the forms look like segments with spaces between them, for which `train` has `segments=True`"
+        )
     return lines
 
 
