@@ -21,12 +21,12 @@ def paradigm_cells(given: pd.DataFrame, rows: pd.DataFrame, bundles: list[str]) 
     lexemes = pd.DataFrame({"lemma": given["lemma"].to_numpy(), "class": word_classes(rows["tags"])})
     present = set(zip(lexemes["lemma"], rows["tags"], strict=True))
     lexemes = lexemes.drop_duplicates()
-    if lexemes["class"].map(cells["class"].value_counts()).sum() > MAX_PARADIGM_CELLS:
+    if cells["class"].value_counts().reindex(lexemes["class"]).sum() > MAX_PARADIGM_CELLS:
         raise ReinflectError(
             f"these paradigms have more than {MAX_PARADIGM_CELLS:,} cells. Give fewer lemmas at a time"
         )
     wanted = lexemes.merge(cells)
-    lacking = wanted[[key not in present for key in zip(wanted["lemma"], wanted["tags"], strict=True)]]
+    lacking = wanted.loc[[key not in present for key in zip(wanted["lemma"], wanted["tags"], strict=True)]]
     table = pd.concat([given, lacking.assign(form="")[given.columns]], ignore_index=True)
     return table.iloc[pd.factorize(table["lemma"])[0].argsort(kind="stable")].reset_index(drop=True)
 
