@@ -419,6 +419,11 @@ def test_real_tables_of_linguists(real_data, name, lexemes, forms):
     assert cells["tags"].nunique() == cells["label"].nunique()
 
 
+def test_a_named_column_of_forms_past_the_header_is_an_error(write):
+    with pytest.raises(ReinflectError, match="nothing names the cell of C2"):
+        read(write("x", "lexeme|PL", "go|ev|evler"), Reading("gloss,lemma,form"))
+
+
 CELLS = """lexeme word form tags gloss pos id case 1SG PL PST V;PST N n 3SG>1 ev ev evler
 a/b ? - (x) *y 2 " . ("""
 

@@ -71,7 +71,7 @@ def _named(layout: Layout, cells: pd.DataFrame) -> pd.DataFrame:
     """Distinct cells with their label and tags, the class that the label states, and the class they have."""
     grid = layout.grid
     names = [
-        [*filter(None, parts.split(_BETWEEN)), *(() if layout.long else layout.titles[at])]
+        [*filter(None, parts.split(_BETWEEN)), *(() if layout.long else layout.title_parts(at))]
         for parts, at in zip(cells["parts"].tolist(), cells["column"].tolist(), strict=True)
     ]
     cells = cells.assign(

@@ -46,7 +46,7 @@ def read_prior(path: Path = PATH) -> Prior:
     groups: dict[str, dict[str, np.ndarray]] = {}
     with safetensors.safe_open(path, "numpy") as stored:
         symbols = {name: json.loads(stored.metadata()[name]) for name in _SYMBOLS}
-        for key in stored.offset_keys():
+        for key in sorted(stored.keys()):
             group, _, name = key.partition("/")
             groups.setdefault(group, {})[name] = stored.get_tensor(key)
     languages = {name: Checksums(sums, groups["changes"][name]) for name, sums in groups["lemmas"].items()}

@@ -24,7 +24,10 @@ class Layout:
         return sorted(at for at, own in self.uses.items() if own == use)
 
     def title(self, position: int) -> str:
-        return " ".join(self.titles[position]) if position < len(self.titles) else ""
+        return " ".join(self.title_parts(position))
+
+    def title_parts(self, position: int) -> tuple[str, ...]:
+        return self.titles[position] if position < len(self.titles) else ()
 
     def address(self, position: int) -> str:
         """The cell of a column's title."""
