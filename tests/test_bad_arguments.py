@@ -75,6 +75,11 @@ def right(toy, toy_model):
             {"ratings": ROWS.assign(rating=[1, 2, 3, 4, 5, 6], score=[2, 1, 3, 5, 4, 6])},
         ),
         "run": (reinflect.run, {"data": toy, "out": "out", "systems": ["copy"], "dry_run": True}),
+        "complete": (reinflect.complete, {"table": ROWS}),
+        "audit": (reinflect.audit, {"table": ROWS}),
+        "elicit": (reinflect.elicit, {"table": ROWS.assign(form=["tak", "", "", "", "", ""]), "count": 2}),
+        "analyse": (reinflect.analyse, {"model": model, "words": "takin"}),
+        "export_forms": (reinflect.export_forms, {"model": model, "out": "out"}),
         "Model.inflect": (model.inflect, {"lemma": "tak", "tags": "N;PL"}),
         "Model.predict": (model.predict, {"source": ROWS}),
         "Model.nbest": (model.nbest, {"source": ROWS, "count": 1}),
@@ -88,7 +93,8 @@ def right(toy, toy_model):
 def public_names():
     functions = [name for name in reinflect.__all__ if inspect.isfunction(getattr(reinflect, name))]
     members = inspect.getmembers(reinflect.Model, inspect.isfunction)
-    methods = [name for name, _ in members if name[0] != "_" and name != "fit"]  # only a run calls fit
+    internal = ("fit", "asker")  # only reinflect calls these
+    methods = [name for name, _ in members if name[0] != "_" and name not in internal]
     return ["Reading", *functions, *(f"Model.{name}" for name in methods)]
 
 

@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from reinflect.corpus.limits import MAX_PARADIGM_CELLS
+from reinflect.corpus.tables.lexemes.table import check_paradigm_sizes
 from reinflect.corpus.tags import part_of_speech
-from reinflect.errors import ReinflectError
 from reinflect.systems.asking import Asker
 
 
@@ -21,10 +20,7 @@ def paradigm_cells(given: pd.DataFrame, rows: pd.DataFrame, bundles: list[str]) 
     lexemes = pd.DataFrame({"lemma": given["lemma"].to_numpy(), "class": word_classes(rows["tags"])})
     present = set(zip(lexemes["lemma"], rows["tags"], strict=True))
     lexemes = lexemes.drop_duplicates()
-    if cells["class"].value_counts().reindex(lexemes["class"]).sum() > MAX_PARADIGM_CELLS:
-        raise ReinflectError(
-            f"these paradigms have more than {MAX_PARADIGM_CELLS:,} cells. Give fewer lemmas at a time"
-        )
+    check_paradigm_sizes(lexemes["class"], cells["class"])
     wanted = lexemes.merge(cells)
     lacking = wanted.loc[[key not in present for key in zip(wanted["lemma"], wanted["tags"], strict=True)]]
     table = pd.concat([given, lacking.assign(form="")[given.columns]], ignore_index=True)

@@ -83,10 +83,7 @@ class LexemeTable:
         lexemes = both[both["sheet"].isin(growing)].drop_duplicates("lexeme").drop(columns=["label", "tags"])
         shared = [name for name in ("sheet", "word_class") if name in wanted]
         wanted = wanted.drop_duplicates([*shared, "tags"])
-        if lexemes["word_class"].map(wanted["word_class"].value_counts()).sum() > MAX_PARADIGM_CELLS:
-            raise ReinflectError(
-                f"these paradigms have more than {MAX_PARADIGM_CELLS:,} cells. Give fewer lemmas at a time"
-            )
+        check_paradigm_sizes(lexemes["word_class"], wanted["word_class"])
         bare = {
             bundle: tags.without_word_class(bundle) for bundle in {*both["tags"].unique(), *wanted["tags"]}
         }
@@ -132,3 +129,11 @@ def read_lexemes(source: Source, reading: Reading = Reading(), paradigms: bool =
     if not paradigms:
         return table
     return table._with_gaps(both.loc[both["label"] != "", ["label", "tags", "word_class", "sheet"]])
+
+
+def check_paradigm_sizes(lexemes: pd.Series, cells: pd.Series) -> None:
+    """Given the word class of each lexeme and of each cell."""
+    if cells.value_counts().reindex(lexemes).sum() > MAX_PARADIGM_CELLS:
+        raise ReinflectError(
+            f"these paradigms have more than {MAX_PARADIGM_CELLS:,} cells. Give fewer lemmas at a time"
+        )

@@ -25,7 +25,7 @@ _FORMS, _NO_FORMS = 0.6, 0.3  # shares of a column that resemble their lexeme. B
 
 def sampled(layout: Layout) -> Sample:
     titled = [at for at, title in enumerate(layout.titles) if title or at == 0 or at in layout.uses]
-    rows, half = layout.body(), max(10, min(500, _SAMPLED_CELLS // len(titled) // 2))
+    rows, half = layout.body(), max(10, min(500, _SAMPLED_CELLS // max(1, len(titled)) // 2))
     rows = np.concatenate([rows[:half], rows[half :: max(1, len(rows) // half)]])
     return {at: pc.utf8_trim_whitespace(layout.grid.column(at, rows)).to_pylist() for at in titled}
 
