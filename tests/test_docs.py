@@ -63,7 +63,8 @@ def test_the_linguists_job(follow, monkeypatch):
     verbs = reinflect.read(SAMPLE / "deu")[["lemma", "form", "tags"]][:56]
     write_table(verbs.assign(form=verbs["form"].mask(verbs.index % 9 == 3, "")), "verbs.xlsx")
     follow("complete")
-    assert len(reinflect.read("questions.xlsx", need_forms=False)) == 6
+    questions = reinflect.read("questions.xlsx", need_forms=False).merge(verbs, on=["lemma", "tags"])
+    assert sorted(questions["form_y"]) == sorted(verbs["form"][3::9])
     assert all(row[1].value for row in openpyxl.load_workbook("filled.xlsx").active.rows)
     (block,) = blocks("README.md", "python")
     exec(block, {})
