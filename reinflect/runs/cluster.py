@@ -32,10 +32,18 @@ def dask_workers(cluster: Any, tend: Callable[[int], None] = lambda jobs: None) 
     except (OSError, ValueError, TypeError) as error:
         raise ReinflectError(f"cannot reach the Dask scheduler {cluster}: {error}") from None
     run = uuid.uuid4().hex
+
+    def reconnects() -> bool:
+        """The client tries for as long as it did at first, and then closes."""
+        deadline = time.monotonic() + _SECONDS_TO_CONNECT
+        while client.status == "connecting" and time.monotonic() < deadline:
+            time.sleep(0.1)
+        return bool(client.status == "running")
+
     with client:
         executor = client.get_executor(pure=False)
         try:
-            yield Workers(lambda job: executor.submit(_do_on_dask_worker, job, run), tend)
+            yield Workers(lambda job: executor.submit(_do_on_dask_worker, job, run), tend, reconnects)
         finally:
             with suppress(OSError, TimeoutError):
                 client.run(_stop_processes, run, on_error="ignore", callback_timeout=5)

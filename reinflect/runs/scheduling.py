@@ -105,7 +105,11 @@ def _run_turn(jobs: list[Job], workers: Workers, tally: _Tally) -> None:
                 update(*tally.progress(jobs, list(running.values())))
             with suppress(queue.Empty):
                 future = done.get(timeout=1)
-                finish(running.pop(future), _outcome(future))
+                job = running.pop(future)
+                if future.cancelled() and workers.reconnects():
+                    start(job)
+                else:
+                    finish(job, _outcome(future))
 
 
 def _outcome(future: Future[Outcome]) -> Outcome:

@@ -22,6 +22,8 @@ class Workers:
     submit: Callable[[Job], Future[Outcome]]
     # Hears about once a second how many jobs wait or run, and raises if they never can finish.
     tend: Callable[[int], None] = lambda jobs: None
+    # Called when a lost connection has cancelled a job. Says whether jobs can be submitted again.
+    reconnects: Callable[[], bool] = lambda: False
 
 
 def do_job(worker: Worker, job: Job) -> Outcome:

@@ -71,8 +71,9 @@ def test_a_given_model_learns_a_new_cell_keeps_its_old_ones_and_is_not_changed(
     brief["steps"] = 200
     folder = shutil.copytree(toy_model, tmp_path / "model")
     before = {path: path.read_bytes() for path in folder.iterdir()}
-    lemmas = [f"{lemma}ke" for lemma in nouns["lemma"].unique()]
-    rows = [f"{lemma}|{lemma}tu|N;VOC;SG" for lemma in lemmas]
+    # They look like the old lemmas, so that only the cell explains their ending.
+    lemmas = {lemma[2:] + lemma[:2] for lemma in nouns["lemma"]} - {"sura"}
+    rows = [f"{lemma}|{lemma}tu|N;VOC;SG" for lemma in sorted(lemmas)]
     done = reinflect.complete(
         table(*rows, "sura||N;VOC;SG", "sura||N;PL", f"{nouns['lemma'][0]}||N;PL"), folder
     )

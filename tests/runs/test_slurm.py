@@ -108,9 +108,24 @@ def test_the_scheduler_talks_only_to_holders_of_the_certificate():
 
 def test_a_job_at_its_wall_time_is_replaced_and_dask_does_not_slow_malloc(data, spy):
     result = run(data, times=1, nanny=True)
+    assert not result.failures
     assert result.evaluation.scores["accuracy"].tolist() == [100]
     assert {call["trim"] for call in spy("trim")} == {None}
     assert len(Path("submitted").read_text().split()) == 2
+
+
+def test_jobs_outlive_a_broken_connection_to_the_scheduler(data, monkeypatch):
+    tend, broken = slurm._SlurmJobs.tend, []
+
+    def break_once(self, unfinished):
+        if self._scheduler.tasks and not broken:
+            broken.extend(self._scheduler.client_comms.values())
+            self._scheduler.loop.add_callback(broken[0].comm.abort)
+        tend(self, unfinished)
+
+    monkeypatch.setattr(slurm._SlurmJobs, "tend", break_once)
+    assert run(data).evaluation.scores["accuracy"].tolist() == [100]
+    assert broken
 
 
 def test_a_job_that_never_gets_on_fails(data):
