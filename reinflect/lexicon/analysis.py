@@ -124,17 +124,15 @@ def _beforehand(analyses: pd.DataFrame, known: pd.DataFrame) -> np.ndarray:
     rows = known["tags"].value_counts()
     of_bundle = np.log(rows / rows.groupby(word_classes(rows.index.to_series())).transform("sum"))
     # A bundle is unknown here if the model's rows of it were deleted.
-    return np.array(of_lexeme, float) + analyses["tags"].map(of_bundle).fillna(of_bundle.min()).to_numpy(
-        float
-    )
+    of_cell = analyses["tags"].map(of_bundle).fillna(of_bundle.min())
+    return np.array(of_lexeme, float) + of_cell.to_numpy(float)
 
 
 def _nearest_cells(near: pd.DataFrame, guesses: pd.DataFrame) -> pd.DataFrame:
     cells = near.merge(guesses[["lemma", "form", "tags"]].rename(columns={"form": "guess"}))
     cells["edits"] = list(map(Levenshtein.distance, cells["form"], cells["guess"]))
-    return (
-        cells.sort_values("edits", kind="stable").groupby("form").head(_NEAR_CELLS)[["form", "lemma", "tags"]]
-    )
+    nearest = cells.sort_values("edits", kind="stable").groupby("form").head(_NEAR_CELLS)
+    return nearest[["form", "lemma", "tags"]]
 
 
 def _near(known: pd.DataFrame, words: list[str]) -> pd.DataFrame:
