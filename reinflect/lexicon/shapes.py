@@ -51,7 +51,9 @@ class Edges:
             for side in _edges(form)
             for edge in side
         )
-        self._in_all = Counter(edge for form in rows["form"] for side in _edges(form) for edge in side)
+        self._in_all: Counter[str] = Counter()
+        for (edge, _), count in self._in_bundle.items():
+            self._in_all[edge] += count
 
     def evidence(self, word: str, tags: str) -> float:
         """The log of how many times likelier the word's two edges make the bundle."""

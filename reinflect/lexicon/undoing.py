@@ -8,7 +8,7 @@ from itertools import islice
 import pandas as pd
 
 from reinflect.morphology.alignment import align
-from reinflect.morphology.patterns import Pattern, Side, pattern
+from reinflect.morphology.patterns import Pattern, Side, pattern_of_pieces
 
 _MOST_PIECES = 3  # that a lemma and a form share; matching more takes long, and they seldom recur
 _MOST_MATCHES = 10  # of one pattern in one word
@@ -41,9 +41,8 @@ def _changes(lemma: str, form: str) -> list[Pattern]:
     pieces = align(lemma, form)
     if not pieces:
         return []
-    start, at, length = max(pieces, key=lambda piece: piece[2])
-    affixes: Pattern = (lemma[:start], 1, lemma[start + length :]), (form[:at], 1, form[at + length :])
-    return [affixes, pattern(lemma, form)] if 1 < len(pieces) <= _MOST_PIECES else [affixes]
+    affixes = pattern_of_pieces(lemma, form, [max(pieces, key=lambda piece: piece[2])])
+    return [affixes, pattern_of_pieces(lemma, form, pieces)] if 1 < len(pieces) <= _MOST_PIECES else [affixes]
 
 
 def _undone(change: Pattern, word: str) -> Iterator[str]:

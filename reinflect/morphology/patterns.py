@@ -17,7 +17,11 @@ Pattern = tuple[Side, Side]
 
 def pattern(lemma: str, form: str) -> Pattern:
     """Lemma and form with each shared piece replaced by a variable, numbered in lemma order."""
-    pieces = align(lemma, form)
+    return pattern_of_pieces(lemma, form, align(lemma, form))
+
+
+def pattern_of_pieces(lemma: str, form: str, pieces: list[tuple[int, int, int]]) -> Pattern:
+    """The same, for all or some of the pieces that `align` gives."""
     if len(pieces) == 1:
         start, at, length = pieces[0]
         return (lemma[:start], 1, lemma[start + length :]), (form[:at], 1, form[at + length :])
