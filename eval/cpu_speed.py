@@ -19,7 +19,7 @@ from paper_model import german, rows_of, seconds, start, step_seconds
 from reinflect.report.tables import Table, print_table
 from reinflect.systems.neural.decoding.batches import Batcher
 from reinflect.systems.neural.decoding.queries import make_queries
-from reinflect.systems.neural.decoding.search import search
+from reinflect.systems.neural.decoding.search import encode, search
 from reinflect.systems.neural.networks.network import build_network
 from reinflect.systems.neural.vocabulary import END
 
@@ -28,7 +28,9 @@ LENGTH, DECODED_ROWS = 12, 2000
 
 def decode(trainer, network, rows):
     def write(batch):
-        units, _ = search(network, batch.source, torch.full((len(batch.rows),), LENGTH - 1), 1, 1.0)
+        units, _ = search(
+            network, encode(network, batch.source), torch.full((len(batch.rows),), LENGTH - 1), 1, 1.0
+        )
         assert units.shape[-1] == LENGTH
         return vocabulary.decode(units[:, 0].tolist())
 

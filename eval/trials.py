@@ -34,9 +34,13 @@ SETS = {
 }
 
 
+def splits(data, name, language):
+    return [min(data.rglob(pattern.format(language))) for pattern in SETS[name][1:]]
+
+
 def trial(options, language):
     """Accuracy, and the seconds of wall and processor time that training took."""
-    train, dev, test = (min(options.data.rglob(name.format(language))) for name in SETS[options.set][1:])
+    train, dev, test = splits(options.data, options.set, language)
     wall, processor = time.perf_counter(), time.process_time()
     model = reinflect.train(train, dev, system=options.system, settings=given_settings(options.settings))
     times = time.perf_counter() - wall, time.process_time() - processor
@@ -48,17 +52,22 @@ def trial(options, language):
     return 100 * (model.predict(gold)["form"] == gold["form"]).mean(), *times
 
 
-parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-parser.add_argument("data", type=Path)
-parser.add_argument("set", choices=SETS)
-parser.add_argument("settings", nargs="*", metavar="NAME=VALUE")
-parser.add_argument("--system", default="exemplar")
-parser.add_argument("--lang", nargs="+")
-parser.add_argument("--test", action="store_true", help="score on test, for a result")
-parser.add_argument("--keep", type=Path, help="a folder for the models")
-options = parser.parse_intermixed_args()
-results = []
-for language in options.lang or SETS[options.set][0].split():
-    results.append(trial(options, language))
-    print(LINE.format(language, *results[-1]), flush=True)
-print(LINE.format("mean", *map(statistics.mean, zip(*results, strict=True))))
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("set", choices=SETS)
+    parser.add_argument("settings", nargs="*", metavar="NAME=VALUE")
+    parser.add_argument("--system", default="exemplar")
+    parser.add_argument("--lang", nargs="+")
+    parser.add_argument("--test", action="store_true", help="score on test, for a result")
+    parser.add_argument("--keep", type=Path, help="a folder for the models")
+    options = parser.parse_intermixed_args()
+    results = []
+    for language in options.lang or SETS[options.set][0].split():
+        results.append(trial(options, language))
+        print(LINE.format(language, *results[-1]), flush=True)
+    print(LINE.format("mean", *map(statistics.mean, zip(*results, strict=True))))
+
+
+if __name__ == "__main__":
+    main()

@@ -53,7 +53,7 @@ def _scrambled(numbers: NDArray[np.integer]) -> NDArray[np.uint64]:
     return (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
 
 
-def _letter_sums(words: Sequence[str]) -> NDArray[np.uint64]:
+def letter_sums(words: Sequence[str]) -> NDArray[np.uint64]:
     """A hash of each word's letters, in whatever order. No word may hold a line feed."""
     points = code_points("\n".join(words) + "\n" if words else "")
     if not len(points):
@@ -71,8 +71,8 @@ class PatternIndex:
 
     def __init__(self, lemmas: Sequence[str], forms: Sequence[str], bundles: NDArray[np.integer]):
         self._lemmas, self._forms = lemmas, forms
-        self.form_hashes = _letter_sums(forms)
-        changes = self.form_hashes - _letter_sums(lemmas)
+        self.form_hashes = letter_sums(forms)
+        changes = self.form_hashes - letter_sums(lemmas)
         self._anywhere, self._in_bundle = _Buckets(changes), _Buckets(changes + _bundle_hashes(bundles))
         self._numbers: dict[Pattern, int] = {}
         self._by_endings: dict[tuple[str, str], int] = {}
@@ -81,7 +81,7 @@ class PatternIndex:
         self, lemmas: Sequence[str], forms: Sequence[str], bundles: NDArray[np.integer] | None = None
     ) -> NDArray[np.int64]:
         """For each pair, a row with its pattern, and with its bundle if those are given; else -1."""
-        keys, buckets = _letter_sums(forms) - _letter_sums(lemmas), self._anywhere
+        keys, buckets = letter_sums(forms) - letter_sums(lemmas), self._anywhere
         if bundles is not None:
             keys, buckets = keys + _bundle_hashes(bundles), self._in_bundle
         bucket_of = buckets.keys.get_indexer(keys)

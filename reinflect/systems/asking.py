@@ -68,7 +68,7 @@ class Asker:
         return self._answers(given.assign(form=""), forms)
 
     def ranked(self, given: pd.DataFrame, count: int, beam: int | None = None) -> pd.DataFrame:
-        """Up to `count` rows for each, best first, with form, log_probability and rank."""
+        """Up to `count` rows for each, best first, with form, log_probability, probability and rank."""
 
         def candidates(rows: pd.DataFrame) -> pd.DataFrame:
             found = self._ranking.ranked(rows, count, beam).set_index("row")

@@ -68,7 +68,7 @@ class Probabilistic(Protocol):
     def best(self, rows: pd.DataFrame, beam: int | None) -> list[str]: ...
 
     def ranked(self, rows: pd.DataFrame, count: int, beam: int | None) -> pd.DataFrame:
-        """Columns row, form and log_probability, best first within a row."""
+        """Columns row, form, log_probability and, after any reranking, probability. Best first in a row."""
 
     def score(self, rows: pd.DataFrame) -> np.ndarray: ...
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 from typing import Annotated, Any, overload
 
-import numpy as np
 import pandas as pd
 
 from reinflect.corpus.left_out import announce
@@ -111,8 +110,7 @@ class Model:
     ) -> pd.DataFrame:
         """Up to `count` forms for each row, best first: lemma, form, tags, probability and rank."""
         given, asker = self._read(source, language)
-        found = asker.ranked(given.rows, count, beam).reset_index(drop=True)
-        return found.assign(probability=np.exp(found["log_probability"]))[[*_TRIPLE, "probability", "rank"]]
+        return asker.ranked(given.rows, count, beam)[[*_TRIPLE, "probability", "rank"]].reset_index(drop=True)
 
     @check_arguments
     def score(self, source: Source, *, language: str | None = None) -> pd.DataFrame:

@@ -37,6 +37,14 @@ def test_a_model_of_version_2_answers_as_it_did():
     assert model.score(ASKED)["log_probability"].tolist() == pytest.approx([-10.185, -10.462], abs=0.01)
 
 
+def test_a_model_of_version_3_ranks_as_it_did():
+    model = reinflect.load(OLD.with_name("version-3") / "exemplar", "cpu")
+    found = model.nbest(ASKED, 2)
+    assert found["form"].tolist() == ["patain", "patan", "masute", "sute"]
+    assert found["probability"].tolist() == pytest.approx([0.803, 0.007, 0.310, 0.083], abs=0.002)
+    assert model.predict(ASKED)["form"].tolist() == ["patain", "masute"]
+
+
 def test_training_goes_on_from_a_checkpoint_of_version_1(tmp_path, caplog):
     caplog.set_level("INFO", "reinflect")
     stored = json.loads((OLD / "chr-trm/model.json").read_text())["settings"]

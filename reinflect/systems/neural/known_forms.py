@@ -33,8 +33,16 @@ class KnownForms:
     form: np.ndarray  # each row's form, numbered
     cell: np.ndarray
     cells: list[tuple[str, ...]]
+    together: np.ndarray  # [2, any] rows of one lemma: all such, or a sample
     pairs: pd.Index  # pairs of cells, as one number
     likeness: np.ndarray  # of each pair's forms, less the mean; a last 0 serves pairs never seen
+
+    def numbered(self, queries: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, list[tuple[str, ...]]]:
+        """Each query's lemma (NONE if it is new) and cell, and `cells` followed by any new ones."""
+        codes, asked = cells_of(queries, self.settings)
+        numbers = {cell: number for number, cell in enumerate(dict.fromkeys([*self.cells, *asked]))}
+        cell = np.array([numbers[each] for each in asked], np.int64)[codes]
+        return self.lemmas.get_indexer(_lemma_keys(queries)), cell, list(numbers)
 
     def choose(self, queries: pd.DataFrame, wanted: int) -> np.ndarray:
         """[queries, wanted] training rows with distinct forms, most telling first, filled up with NONE.
@@ -42,11 +50,8 @@ class KnownForms:
         A training row in the query's own cell is never chosen: it would be the answer.
         """
         chosen = np.full((len(queries), wanted), NONE)
-        lemma = self.lemmas.get_indexer(_lemma_keys(queries))
-        codes, asked = cells_of(queries, self.settings)
-        numbers = {cell: number for number, cell in enumerate(dict.fromkeys([*self.cells, *asked]))}
-        cell = np.array([numbers[each] for each in asked], np.int64)[codes]
-        bits = _feature_bits(list(numbers))
+        lemma, cell, cells = self.numbered(queries)
+        bits = _feature_bits(cells)
         sizes = np.where(lemma >= 0, self.count[lemma], 0)
         for size in np.unique(sizes[sizes > 0]):
             alike = np.flatnonzero(sizes == size)
@@ -54,6 +59,14 @@ class KnownForms:
                 candidates = self.by_lemma[self.first[lemma[part], None] + np.arange(size)]
                 chosen[part, :size] = self._best(cell[part, None], candidates, bits, wanted)
         return chosen
+
+    def beside(self, lemma: np.ndarray, cell: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+        """Pairs of a numbered query's position, and one of `most` rows of its lemma, in another cell."""
+        count = np.where(lemma == NONE, 0, self.count[lemma].clip(max=most))
+        query = np.arange(len(lemma)).repeat(count)
+        row = self.by_lemma[np.arange(len(query)) + (self.first[lemma] - count.cumsum() + count)[query]]
+        elsewhere = self.cell[row] != cell[query]
+        return query[elsewhere], row[elsewhere]
 
     def _best(self, cell: np.ndarray, candidates: np.ndarray, bits: np.ndarray, wanted: int) -> np.ndarray:
         theirs = self.cell[candidates]
@@ -88,7 +101,7 @@ def index_known_forms(rows: pd.DataFrame, settings: NeuralSettings) -> KnownForm
     near = np.concatenate(
         [np.empty((2, 0), np.int64), *([place[:-gap], place[gap:]] for gap in distances)], 1
     )
-    one, other = by_lemma[near[:, lemma[by_lemma[near[0]]] == lemma[by_lemma[near[1]]]]]
+    one, other = together = by_lemma[near[:, lemma[by_lemma[near[0]]] == lemma[by_lemma[near[1]]]]]
     forms = rows["form"].to_numpy()
     alike = cpdist(forms[one], forms[other], scorer=Levenshtein.normalized_similarity)
     pair, pairs = pd.factorize(_pair(cell[one], cell[other]))
@@ -103,6 +116,7 @@ def index_known_forms(rows: pd.DataFrame, settings: NeuralSettings) -> KnownForm
         pd.factorize(rows["form"])[0],
         cell,
         list(numbers),
+        together,
         pd.Index(pairs),
         np.append(excess / (np.bincount(pair) + _PRIOR_PAIRS), 0),
     )

@@ -64,6 +64,8 @@ class NeuralSettings(Settings):
     # The loop and the decoder serve these, for the networks that can use them.
     ensemble: int = _fixed(1)
     both_directions: bool = _fixed(False)
+    sure_above: float = _fixed(1.0)
+    reranking: float = _fixed(0.0)
     known_forms: int = _fixed(0)
     known_form_dropout: float = _fixed(0.0)
     prior: bool = _fixed(False)

@@ -139,7 +139,9 @@ class NeuralSystem(BuiltIn):
 
     def ranked(self, rows: pd.DataFrame, count: int, beam: int | None) -> pd.DataFrame:
         with self._decoding():
-            return self._inflector.ranked(rows, max(count, beam or self._inflector.settings.beam))
+            return self._inflector.ranked(
+                rows, max(count, beam or self._inflector.settings.beam), only_best=count == 1
+            )
 
     def score(self, rows: pd.DataFrame) -> np.ndarray:
         with self._decoding():

@@ -85,7 +85,7 @@ class Vocabulary:
         flat = np.array([ids.get(unit, PAD) for unit in chain.from_iterable(spelled)], np.int64)
         return flat, np.fromiter(map(len, spelled), np.int64, len(spelled))
 
-    def decode(self, rows: Iterable[list[int]]) -> list[str]:
+    def decode(self, rows: Iterable[Sequence[int]]) -> list[str]:
         spelling = [""] * FIRST_UNIT + self.units
         return ["".join([spelling[number] for number in row]) for row in rows]
 

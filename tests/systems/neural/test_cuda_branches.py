@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import reinflect
-from reinflect.systems.neural.decoding import batches, inflector
+from reinflect.systems.neural.decoding import batches, candidates
 from reinflect.systems.neural.devices.hardware import CPU
 from reinflect.systems.neural.devices.probe import disagreement
 from reinflect.systems.neural.levels import BFLOAT16, GRAPHS, PLAIN
@@ -130,17 +130,16 @@ def test_a_training_batch_that_does_not_fit_goes_in_parts_with_the_same_gradient
     torch.testing.assert_close(short.optimizer.gradients, whole.optimizer.gradients, atol=1e-4, rtol=0)
 
 
-@pytest.mark.parametrize("name", ["search", "along"])
-def test_a_prediction_batch_that_does_not_fit_is_halved(toy_model, toy, monkeypatch, name):
+def test_a_prediction_batch_that_does_not_fit_is_halved(toy_model, toy, monkeypatch):
     expected = reinflect.load(toy_model).nbest(toy / "aaa.test", 2)
-    real, most = getattr(inflector, name), 3
+    real, most = candidates.encode, 3
 
-    def with_little_memory(network, source, *rest):
+    def with_little_memory(network, source):
         if len(source.units) > most:
             raise torch.OutOfMemoryError
-        return real(network, source, *rest)
+        return real(network, source)
 
-    monkeypatch.setattr(inflector, name, with_little_memory)
+    monkeypatch.setattr(candidates, "encode", with_little_memory)
     found = reinflect.load(toy_model).nbest(toy / "aaa.test", 2)
     assert found["probability"].tolist() == pytest.approx(expected["probability"].tolist(), abs=1e-3)
     most = 0

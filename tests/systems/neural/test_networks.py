@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import reinflect
-from reinflect.systems.neural.decoding.search import along, search
+from reinflect.systems.neural.decoding.search import along, encode, search
 from reinflect.systems.neural.examples import make_examples
 from reinflect.systems.neural.levels import PLAIN
 from reinflect.systems.neural.networks.layers import attend, dropout
@@ -56,12 +56,14 @@ def test_the_cache_and_padding_change_nothing(tiny, name):
 )
 def test_a_wide_beam_finds_every_short_word_with_its_probability(tiny, name, ensemble):
     network, examples, picks = build(tiny, network=name, ensemble=ensemble)
-    units, scores = search(network, examples.source(picks, 10, FORWARDS), torch.tensor([2, 3]), 20, 0.8)
+    units, scores = search(
+        network, encode(network, examples.source(picks, 10, FORWARDS)), torch.tensor([2, 3]), 20, 0.8
+    )
     for row, limit in enumerate((2, 3)):
         expected = {}
         for word in (w for size in range(1, limit + 1) for w in itertools.product((3, 4), repeat=size)):
             target = torch.tensor([[*word, END]])
-            steps = along(network, examples.source(picks[[row]], 10, FORWARDS), target, 0.8)
+            steps = along(network, encode(network, examples.source(picks[[row]], 10, FORWARDS)), target, 0.8)
             expected[word] = float(steps.gather(-1, target[..., None]).sum())
         found = {
             tuple(unit for unit in word if unit > END): score
@@ -76,7 +78,9 @@ def test_tag_order_matters_to_trm_and_not_to_chr_trm(tiny, tag_positions, matter
     network, examples, picks = build(tiny, tag_positions=tag_positions)
     source = examples.source(picks[:1], 8, FORWARDS)
     swapped = source._replace(features=source.features[:, [0, 2, 1, 3, 4, 5, 6, 7]])
-    one, other = (along(network, each, torch.tensor([[3, END]]), 1).exp() for each in (source, swapped))
+    one, other = (
+        along(network, encode(network, each), torch.tensor([[3, END]]), 1).exp() for each in (source, swapped)
+    )
     assert torch.allclose(one, other, atol=1e-5) != matters
 
 

@@ -12,22 +12,24 @@ import torch
 from torch import Tensor
 
 from reinflect.systems.neural.decoding.batches import Batch, Batcher
+from reinflect.systems.neural.decoding.candidates import Candidate, Searcher
 from reinflect.systems.neural.decoding.queries import Queries, make_queries
-from reinflect.systems.neural.decoding.search import along, search
+from reinflect.systems.neural.decoding.reranking import Reranker, make_reranker
+from reinflect.systems.neural.decoding.search import along, encode, log_probabilities
 from reinflect.systems.neural.known_forms import KnownForms
 from reinflect.systems.neural.networks.network import Network, Weights, build_network
 from reinflect.systems.neural.settings import NeuralSettings
-from reinflect.systems.neural.vocabulary import END, PAD, Vocabulary, reveal
+from reinflect.systems.neural.vocabulary import PAD, Vocabulary
 
 _TEMPERATURES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.15, 1.3, 1.5)
 
 # Greedy decoding takes the same path at any temperature. At this low one, the path is this probable
 # only if every unit led the next best by far more than bfloat16 rounds.
 _COLD, _CLEAR_LEAD = 0.1, math.log(0.95)
-# No form can beat one whose probability, as a mean of the directions, is over a half: any other has at most
-# what it leaves in each. The rest is room for rounding.
-_UNBEATABLE = 0.55
-_ROUNDING = 1e-4
+# A beam cannot beat a greedy form whose probability is over a half. The rest is room for rounding.
+_UNBEATABLE = math.log(0.55)
+_HYPOTHESES_IN_A_SOURCE = 3  # take about as much memory as the source that they share
+_CANDIDATE = {"row": int, "form": "str", "log_probability": float}
 
 
 @dataclass
@@ -50,6 +52,10 @@ class Inflector:
     def batcher(self) -> Batcher:
         return Batcher(self.device, self.settings.width, self.vocabulary.unit_count)
 
+    @cached_property
+    def reranker(self) -> Reranker | None:
+        return make_reranker(self.known) if self.settings.reranking and self.known else None
+
     def use(self, weights: Weights) -> None:
         self.weights = weights
         for (backwards, _), network in self._networks.items():
@@ -65,9 +71,11 @@ class Inflector:
     def best(self, rows: pd.DataFrame, beam: int) -> list[str]:
         """The best form of each row.
 
-        A greedy pass in the fast precision settles the clear cases. The others are searched in float32,
-        so that no answer depends on the rounding in the batch that it happened to be in.
+        Where it can, a greedy pass in the fast precision settles the clear cases. The others are searched
+        in float32, so that no answer depends on the rounding in the batch that it happened to be in.
         """
+        if beam > 1 and (self.settings.both_directions or self.reranker):
+            return self._first(rows, beam)
         queries = self.queries(rows.assign(form=""))
         everything = np.arange(len(rows))
         forms, scores = self._greedy(queries, everything, self.fast, _COLD if beam == 1 else self.temperature)
@@ -75,40 +83,43 @@ class Inflector:
             unsure = everything[(scores < _CLEAR_LEAD) & (self.fast != torch.float32)]
             better = self._greedy(queries, unsure, torch.float32, _COLD)[0]
         else:
-            each = [scores]
-            if self.settings.both_directions:
-                each.append(self.forced(self.queries(rows.assign(form=forms)), True, self.fast))
-            unsure = everything[np.exp(each).mean(0) < _UNBEATABLE]
-            ranked = self.ranked(rows.iloc[unsure], beam, only_best=True)
-            better = ranked.drop_duplicates("row")["form"].tolist()
+            unsure = everything[scores < _UNBEATABLE]
+            better = self._first(rows.iloc[unsure], beam)
         for row, form in zip(unsure, better, strict=True):
             forms[row] = form
         return forms
 
-    def ranked(self, rows: pd.DataFrame, beam: int, only_best: bool = False) -> pd.DataFrame:
-        """Columns row, form and log_probability: the beams of each direction, best first within a row.
+    def _first(self, rows: pd.DataFrame, beam: int) -> list[str]:
+        return self.ranked(rows, beam, only_best=True).drop_duplicates("row")["form"].tolist()
 
-        With `only_best`, forms that cannot come first may be missing.
+    def ranked(self, rows: pd.DataFrame, beam: int, only_best: bool) -> pd.DataFrame:
+        """The candidates of each row, best first: row, form, the networks' log_probability, and probability.
+
+        The last is after reranking, which may share it out anew among a row's candidates.
+        With `only_best`, a row whose greedy form is sure has no other.
         """
-        found: list[tuple[int, str, float, bool]] = []
+        judge = self.reranker.judge(rows) if self.reranker and len(rows) and beam > 1 else None
+        found: list[Candidate] = []
         if len(rows):
-            queries, everything = self.queries(rows.assign(form="")), np.arange(len(rows))
-            for backwards in self._directions if beam > 1 else (False,):
-                searched = self._search(queries, everything, backwards, torch.float32, beam, self.temperature)
-                found += [(*each, backwards) for each in searched]
-        table = pd.DataFrame(found, columns=["row", "form", "score", "backwards"]).astype({"score": float})
-        scores = table.groupby(["row", "form", "backwards"])["score"].max().unstack()
-        scores = scores.reindex(columns=pd.Index(self._directions))
-        if only_best:
-            scores = _contenders(scores)
-        table = scores.index.to_frame(index=False)
-        both = scores.to_numpy(float, copy=True)
-        for backwards, column in zip(self._directions, both.T, strict=True):
-            if (lacking := np.isnan(column)).any():
-                asked = rows.iloc[table["row"][lacking]].assign(form=table["form"][lacking].to_numpy())
-                column[lacking] = self.forced(self.queries(asked), backwards, torch.float32)
-        table["log_probability"] = both.mean(1)
-        return table.sort_values(["row", "log_probability", "form"], ascending=[True, False, True])
+            sure_above = self.settings.sure_above
+            onward = 1 if self.settings.both_directions and sure_above < 1 else beam
+            searcher = Searcher(
+                [self._network(backwards, torch.float32) for backwards in self._directions],
+                self.vocabulary,
+                self.queries(rows.assign(form="")),
+                self.growth,
+                beams=(onward, beam if beam > 1 else 0),
+                temperature=self.temperature,
+                sure_above=sure_above if only_best else 1,
+                judge=judge,
+            )
+            found = self._search(searcher, np.arange(len(rows)))
+        table = pd.DataFrame(found, columns=list(_CANDIDATE)).astype(_CANDIDATE)
+        # Subwords can spell one form in two ways.
+        table = table.sort_values("log_probability", ascending=False).drop_duplicates(["row", "form"])
+        weighed = judge.reweighed(table, self.settings.reranking) if judge else table["log_probability"]
+        table = table.assign(order=-weighed).sort_values(["row", "order", "form"])
+        return table.assign(probability=np.exp(-table.pop("order")))
 
     def score(self, rows: pd.DataFrame) -> np.ndarray:
         """The log-probability of each row's form: the mean of the directions."""
@@ -116,14 +127,9 @@ class Inflector:
         return np.mean([self.forced(queries, backwards, torch.float32) for backwards in self._directions], 0)
 
     def forced(self, queries: Queries, backwards: bool, dtype: torch.dtype) -> np.ndarray:
-        def sums(units: Tensor, distributions: Tensor) -> np.ndarray:
-            inside = (units == END).flip(1).cumsum(1).flip(1) > 0
-            each = distributions.gather(-1, units[..., None])[..., 0]
-            return each.masked_fill(~inside, 0).sum(1).cpu().numpy()
-
         scores = np.zeros(len(queries))
-        for rows, found in self._along(sums, queries, backwards, dtype, self.temperature):
-            scores[rows] = found
+        for rows, found in self._along(log_probabilities, queries, backwards, dtype, self.temperature):
+            scores[rows] = found.cpu().numpy()
         return scores
 
     def calibrate(self, dev: Queries) -> None:
@@ -140,34 +146,16 @@ class Inflector:
     def _greedy(
         self, queries: Queries, rows: np.ndarray, dtype: torch.dtype, temperature: float
     ) -> tuple[list[str], np.ndarray]:
-        found = sorted(self._search(queries, rows, False, dtype, 1, temperature))
+        networks = [self._network(False, dtype)]
+        searcher = Searcher(
+            networks, self.vocabulary, queries, self.growth, beams=(1,), temperature=temperature
+        )
+        found = sorted(self._search(searcher, rows))
         return [form for _, form, _ in found], np.array([score for _, _, score in found])
 
-    def _search(
-        self,
-        queries: Queries,
-        rows: np.ndarray,
-        backwards: bool,
-        dtype: torch.dtype,
-        beam: int,
-        temperature: float,
-    ) -> list[tuple[int, str, float]]:
-        network = self._network(backwards, dtype)
-
-        def hypotheses(batch: Batch) -> list[tuple[int, str, float]]:
-            lemma_lengths = queries.examples.lemmas.length[batch.picks[:, 0]]
-            limits = 2 * lemma_lengths + self.growth + 2  # room for a doubled lemma and the longest affixes
-            units, scores = search(network, batch.source, limits, beam, temperature)
-            units = units.flatten(0, 1)
-            forms = self.vocabulary.decode((units.flip(1) if backwards else units).tolist())
-            found = zip(batch.rows.repeat(beam).tolist(), forms, scores.flatten().tolist(), strict=True)
-            return [
-                (row, reveal(form, queries.swaps[row]), score)
-                for row, form, score in found
-                if score > -math.inf
-            ]
-
-        batches = self.batcher.map(hypotheses, queries, rows, backwards, beam * self.settings.ensemble)
+    def _search(self, searcher: Searcher, rows: np.ndarray) -> list[Candidate]:
+        copies = math.ceil(max(searcher.beams) / _HYPOTHESES_IN_A_SOURCE) * self.settings.ensemble
+        batches = self.batcher.map(searcher.candidates, searcher.queries, rows, False, copies)
         return [each for batch in batches for each in batch]
 
     def _along(
@@ -184,7 +172,7 @@ class Inflector:
         def summarised(batch: Batch) -> tuple[np.ndarray, Any]:
             size = int(queries.examples.target_lengths(queries.picks[batch.rows]).max())
             units = queries.examples.target(batch.picks, size, batch.backwards).units
-            distributions = along(network, batch.source, units, temperature)
+            distributions = along(network, encode(network, batch.source), units, temperature)
             return batch.rows, summary(units, distributions)
 
         return self.batcher.map(
@@ -202,11 +190,3 @@ class Inflector:
         if not self.settings.both_directions:
             return self.weights
         return {name: weight.chunk(2)[backwards] for name, weight in self.weights.items()}
-
-
-def _contenders(scores: pd.DataFrame) -> pd.DataFrame:
-    """The forms that may be their row's best. One that a beam lacks has at most what that beam left."""
-    left = 1 - np.exp(scores).groupby("row").transform("sum")
-    at_most = scores.fillna(np.log(left.clip(lower=0) + _ROUNDING)).mean(axis=1)
-    best_known = scores.mean(axis=1, skipna=False).groupby("row").transform("max")
-    return scores[~(at_most < best_known)]

@@ -17,15 +17,28 @@ _FINISHED_SHARE = 0.25  # dropping finished inputs copies the cache, so it waits
 
 
 @torch.no_grad()
+def encode(network: Network, source: SourceBatch) -> State:
+    """What all members make of the inputs. `search` and `along` leave it as it is, so it serves again."""
+    members = network.settings.ensemble
+    return network.encode(SourceBatch(*(torch.cat([part] * members) for part in source)))
+
+
+def of_inputs(network: Network, state: State, inputs: Tensor) -> State:
+    """The part of an encoded `state` that is about some inputs, which may repeat."""
+    members = network.settings.ensemble
+    return State(_taken(state.source, inputs, members), _taken(state.history, inputs, members))
+
+
+@torch.no_grad()
 def search(
-    network: Network, source: SourceBatch, limits: Tensor, beam: int, temperature: float
+    network: Network, state: State, limits: Tensor, beam: int, temperature: float
 ) -> tuple[Tensor, Tensor]:
     """The best outputs [N, K, T] and their log-probabilities [N, K], best first.
 
     `limits` [N] is each input's longest output. A place without a hypothesis scores minus infinity.
     """
     members, device = network.settings.ensemble, limits.device
-    state = network.encode(_for_members(source, members))
+    state = State(state.source, dict(state.history))
     longest = int(limits.max()) + 1
     found = torch.full((len(limits), beam, longest), PAD, device=device)
     found_scores = torch.full((len(limits), beam), -math.inf, device=device)
@@ -58,21 +71,24 @@ def search(
                 return found[..., : step + 1], found_scores
             going = (~finished).nonzero()[:, 0]
             active, units, scores, done, parents = (x[going] for x in (active, units, scores, done, parents))
+            state.source = _taken(state.source, going, members)
         if dropping or beam > 1:
-            _follow(state, parents.flatten(), members, inputs * width, dropping or scores.shape[1] != width)
+            state.history = _taken(state.history, parents.flatten(), members)
     return found, found_scores
 
 
 @torch.no_grad()
-def along(network: Network, source: SourceBatch, units: Tensor, temperature: float) -> Tensor:
+def along(network: Network, state: State, units: Tensor, temperature: float) -> Tensor:
     """Log-probabilities [N, T, V] at each place of the given outputs [N, T]."""
     members = network.settings.ensemble
-    state = network.encode(_for_members(source, members))
+    state = State(state.source, dict(state.history))
     return _mixture(network.decode(state, shifted(units).repeat(members, 1)), members, temperature)
 
 
-def _for_members(source: SourceBatch, members: int) -> SourceBatch:
-    return SourceBatch(*(torch.cat([part] * members) for part in source))
+def log_probabilities(units: Tensor, distributions: Tensor) -> Tensor:
+    """[N] of the outputs `units` [N, T], from the `distributions` along them."""
+    inside = (units == END).flip(1).cumsum(1).flip(1) > 0
+    return distributions.gather(-1, units[..., None])[..., 0].masked_fill(~inside, 0).sum(1)
 
 
 def _mixture(log_probabilities: Tensor, members: int, temperature: float) -> Tensor:
@@ -81,8 +97,9 @@ def _mixture(log_probabilities: Tensor, members: int, temperature: float) -> Ten
     return F.pad((mean[..., END:] / temperature).log_softmax(-1), (END, 0), value=-math.inf)
 
 
-def _follow(state: State, rows: Tensor, members: int, per_member: int, source_too: bool) -> None:
-    rows = (rows + per_member * torch.arange(members, device=rows.device)[:, None]).flatten()
-    for tensors in (state.history, state.source) if source_too else (state.history,):
-        for name, tensor in tensors.items():
-            tensors[name] = tensor.index_select(0, rows)
+def _taken(tensors: dict[str, Tensor], rows: Tensor, members: int) -> dict[str, Tensor]:
+    """The same `rows` of each member's share."""
+    return {
+        name: each.unflatten(0, (members, -1)).index_select(1, rows).flatten(0, 1)
+        for name, each in tensors.items()
+    }

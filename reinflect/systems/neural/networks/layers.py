@@ -14,6 +14,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from reinflect.systems.neural.lanes import generator
 
 MASKED = -1e4  # as good as minus infinity to a softmax, and never makes NaN
+_VECTOR = 16  # numbers that a CPU takes at once. Its softmax is several times slower on fewer
 
 
 class Linear(nn.Module):
@@ -117,13 +118,20 @@ def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, rate:
         with sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]):
             mixed = F.scaled_dot_product_attention(query, key, value, bias, rate)
     else:
-        # The CPU's own attention and softmax are several times slower on rows as short as words.
-        # With the keys as the first axis, the softmax runs along all rows at once.
-        scores = (query * query.shape[-1] ** -0.5) @ key.mT
-        scores = scores if bias is None else scores + bias
-        weights = scores.flatten(0, 2).T.contiguous().softmax(0).T.contiguous()
-        mixed = dropout(weights.view_as(scores), rate) @ value
+        # The CPU's own attention is slower on words, and ten times so when training in bfloat16.
+        scores, scale = query @ key.mT, query.shape[-1] ** -0.5
+        scores = scores * scale if bias is None else torch.add(bias, scores, alpha=scale)
+        if key.shape[2] < _VECTOR:  # with the keys as the first axis, the softmax runs along all rows at once
+            weights = scores.flatten(0, 2).T.contiguous().softmax(0).T.contiguous().view_as(scores)
+        else:
+            weights = scores.softmax(-1)
+        mixed = dropout(weights, rate) @ value
     return mixed.transpose(1, 2).flatten(2)
+
+
+def by_source(x: Tensor, source: Tensor) -> Tensor:
+    """[R * K, T, any] as [R, K * T, any], so that K hypotheses attend to one copy of a `source` [R, ...]."""
+    return x.reshape(source.shape[0], -1, x.shape[-1])
 
 
 def mask_bias(allowed: Tensor, dtype: torch.dtype) -> Tensor:

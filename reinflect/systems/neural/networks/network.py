@@ -18,10 +18,10 @@ Weights = dict[str, Tensor]
 
 @dataclass
 class State:
-    """Everything that decoding carries along. Each tensor's first axis is the rows."""
+    """Everything that decoding carries along."""
 
-    source: dict[str, Tensor]  # the same for all hypotheses of a row
-    history: dict[str, Tensor] = field(default_factory=dict)  # the key-value cache and the like
+    source: dict[str, Tensor]  # each [rows, ...], shared by a row's hypotheses
+    history: dict[str, Tensor] = field(default_factory=dict)  # each [rows * hypotheses, ...]: the cache
     written: int = 0
 
 
@@ -49,7 +49,10 @@ class Network(nn.Module):
         raise NotImplementedError
 
     def decode(self, state: State, previous: Tensor) -> Tensor:
-        """Advance `state` by the units `previous` [R, T]. Returns float32 log-probabilities [R, T, units]."""
+        """Advance `state` by the units `previous` [R, T]. Returns float32 log-probabilities [R, T, units].
+
+        R may be a multiple of the source's rows: each then has that many hypotheses, one after another.
+        """
         raise NotImplementedError
 
     def teach(

@@ -96,7 +96,7 @@ class Recurrent(Network):
         layers = (self.encoder, self.memory, self.cell, self.combine)
         return [weight for layer in layers for weight in layer.parameters() if weight.ndim == 2]
 
-    def context(self, state: State, hidden: Tensor) -> Tensor:
+    def context(self, source: dict[str, Tensor], hidden: Tensor) -> Tensor:
         raise NotImplementedError
 
     def start(self, memory: Tensor, present: Tensor, **more: Tensor) -> State:
@@ -111,7 +111,10 @@ class Recurrent(Network):
         hidden, cell = self.cell(
             torch.cat([x, history["attended"]], -1), (history["hidden"], history["cell"])
         )
-        attended = self.combine(torch.cat([hidden, self.context(state, hidden)], -1)).tanh()
+        source = state.source
+        if (hypotheses := len(hidden) // len(source["memory"])) > 1:
+            source = {name: each.repeat_interleave(hypotheses, 0) for name, each in source.items()}
+        attended = self.combine(torch.cat([hidden, self.context(source, hidden)], -1)).tanh()
         state.history = {"hidden": hidden, "cell": cell, "attended": attended}
         state.written += 1
         return attended
@@ -152,9 +155,9 @@ class AttentionalLSTM(Recurrent):
         x = dropout(self.embed(unit=source.units, feature=source.features), self.dropout_rate)
         return self.start(self.memory(self.encoder(x, source.present.sum(1))), source.present)
 
-    def context(self, state: State, hidden: Tensor) -> Tensor:
-        memory = state.source["memory"]
-        return _mixed((self.query(hidden)[:, None] * memory).sum(-1) + state.source["bias"], memory)
+    def context(self, source: dict[str, Tensor], hidden: Tensor) -> Tensor:
+        memory = source["memory"]
+        return _mixed((self.query(hidden)[:, None] * memory).sum(-1) + source["bias"], memory)
 
 
 class AdditiveScores(nn.Module):
@@ -204,8 +207,7 @@ class EditLSTM(Recurrent):
             tag_bias=tag_bias,
         )
 
-    def context(self, state: State, hidden: Tensor) -> Tensor:
-        source = state.source
+    def context(self, source: dict[str, Tensor], hidden: Tensor) -> Tensor:
         cosines = (F.normalize(self.cosine_query(hidden), dim=-1)[:, None] * source["directions"]).sum(-1)
         contexts = [
             _mixed(self.cosine_gain * cosines + source["bias"], source["memory"]),

@@ -7,7 +7,15 @@ from typing import Annotated, ClassVar
 import torch
 from torch import Tensor, nn
 
-from reinflect.systems.neural.networks.layers import Linear, Norm, attend, dropout, mask_bias, split_heads
+from reinflect.systems.neural.networks.layers import (
+    Linear,
+    Norm,
+    attend,
+    by_source,
+    dropout,
+    mask_bias,
+    split_heads,
+)
 from reinflect.systems.neural.networks.network import Network, State
 from reinflect.systems.neural.settings import NeuralSettings, Wish, require_heads
 from reinflect.systems.settings import SHAPE
@@ -27,6 +35,7 @@ class StackSettings(NeuralSettings):
     inner_dropout: bool = True
     ensemble: Annotated[int, Range(1, 32), SHAPE] = 1
     both_directions: Annotated[bool, SHAPE] = False
+    sure_above: Annotated[float, Range(0.5, 1)] = 1.0
     compile: Wish = "auto"
 
     lean: ClassVar[bool] = False  # no biases or gains, and branches that start at zero
@@ -81,14 +90,15 @@ class Layer(nn.Module):
             key, value = torch.cat([past[0], key], 2), torch.cat([past[1], value], 2)
         x = x + dropout(self.attended(attend(query, key, value, bias, inner_rate)), rate)
         if source is not None:
-            normed = self.norms[2](x)
             keys, values, source_bias = source
+            normed = by_source(self.norms[2](x), keys)
             if match is not None:
                 source_bias = (
                     source_bias + (self.match_gate(normed).mT[..., None] + MATCH_GATE) * match[:, None]
                 )
             (query,) = split_heads(self.source_query(normed), 1, heads)
-            x = x + dropout(self.source_attended(attend(query, keys, values, source_bias, inner_rate)), rate)
+            attended = self.source_attended(attend(query, keys, values, source_bias, inner_rate))
+            x = x + dropout(attended.view_as(x), rate)
         hidden = dropout(self.expand(self.norms[1](x)).relu_(), inner_rate)
         return x + dropout(self.contract(hidden), rate), (key, value)
 

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from reinflect.systems.neural.examples import LEMMA, TAGS, SourceBatch
 from reinflect.systems.neural.networks.exemplar.sizing import exemplar_values
-from reinflect.systems.neural.networks.layers import Embeddings, Linear, mask_bias
+from reinflect.systems.neural.networks.layers import Embeddings, Linear, by_source, mask_bias
 from reinflect.systems.neural.networks.network import State, shifted
 from reinflect.systems.neural.networks.stack import MATCH_GATE, EncoderDecoder, StackSettings
 from reinflect.systems.neural.settings import Share
@@ -32,6 +32,7 @@ class ExemplarSettings(StackSettings):
     known_form_dropout: Share = 0.0
     prior: bool = False
     effort: Effort = "normal"
+    reranking: Share = 0.0
 
     lean = True
     match_bias = True
@@ -102,23 +103,24 @@ class Exemplar(EncoderDecoder):
     def decode(self, state: State, previous: Tensor) -> Tensor:
         written = torch.arange(previous.shape[1], device=previous.device) + state.written + 1
         x = self.embed(unit=previous, written=written.clamp(max=_POSITIONS - 1).expand_as(previous))
-        match = _match_lengths(state, previous).to(x.dtype).sqrt()
-        x = self.run_decoder(x + state.source["wanted"], state, match)
-        copying = (
-            self.copy_query(x) @ state.source["copy_keys"].mT + (self.match_gate(x) + MATCH_GATE) * match
-        )
+        keys = state.source["copy_keys"]
+        match = by_source(_match_lengths(state, previous), keys).to(x.dtype).sqrt()
+        x = (by_source(x, keys) + state.source["wanted"]).view_as(x)
+        x = by_source(self.run_decoder(x, state, match), keys)
+        copying = self.copy_query(x) @ keys.mT + (self.match_gate(x) + MATCH_GATE) * match
         spelling = self.output(x).float()
         both = torch.cat([spelling, copying.float() + state.source["copy_bias"]], -1).softmax(-1)
         spelled, copied = both.split([spelling.shape[-1], copying.shape[-1]], -1)
         units = state.source["units"][:, None].expand_as(copied)
-        return (spelled.scatter_add(-1, units, copied) + 1e-12).log()
+        return (spelled.scatter_add(-1, units, copied) + 1e-12).log().view(*previous.shape, -1)
 
 
 def _match_lengths(state: State, previous: Tensor) -> Tensor:
     """[R, T, S]: how many units before each source position equal the last ones written."""
-    neighbour = state.source["neighbour"]
-    equal = (previous[..., None] == neighbour[:, None]) & (neighbour != PAD)[:, None]
-    run = state.history.get("match", torch.zeros_like(neighbour))
+    neighbour = state.source["neighbour"][:, None]
+    equal = (by_source(previous[..., None], neighbour) == neighbour) & (neighbour != PAD)
+    equal = equal.view(*previous.shape, -1)
+    run = state.history.get("match", torch.zeros_like(equal[:, 0], dtype=torch.long))
     runs = []
     for step in equal.unbind(1):
         run = F.pad(run[:, :-1] + 1, (1, 0), value=1) * step

@@ -21,6 +21,7 @@ BY_ROWS = {
     "enough_steps": {10: 150, 100: 500, 1000: 1600, 6000: 3500, 40_000: 15_000},
     "batch_size": {1000: 32, 10_000: 64},
     "dropout": {100: 0.15, 1000: 0.12, 10_000: 0.05},
+    "reranking": {1500: 1.0, 6000: 0.5, 20_000: 0.0},  # with many rows the networks know best
 }
 _WORK_TO_START_FROM_PRIOR = 0.08
 _RATE, _RATE_FROM_PRIOR = 0.015, 0.006
@@ -44,6 +45,7 @@ def exemplar_values(
     choose("heads", next(heads for heads in range(max(1, width // 32), 0, -1) if width % heads == 0))
     choose("feed_forward", 3 * width)
     choose("dropout", usual["dropout"])
+    choose("reranking", usual["reranking"])
     choose("learning_rate", _RATE_FROM_PRIOR if values.get("prior") else _RATE)
 
     # Show no known form about as often as dev has none, and invent stems where lemmas are few and new.
