@@ -1,6 +1,7 @@
 """A report as a folder of files."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
@@ -33,12 +34,12 @@ def write_report(
     """
     out = report_folder(folder, force)
     out.check(REPORT_FILES)
-    named = tables(evaluation)
-    drawn, said = charts(evaluation, named), remarks(evaluation, notes)
-    with out.writing() as scratch:
+    with out.writing() as scratch, ThreadPoolExecutor(1) as beside:
+        items = beside.submit(write_items, evaluation, scratch / "items.tsv")  # needs little of Python
+        named = tables(evaluation)
+        drawn, said = charts(evaluation, named), remarks(evaluation, notes)
         write_text(scratch / "report.html", to_page(evaluation, named, drawn, notes))
         write_text(scratch / "report.json", to_json(evaluation, notes))
-        write_items(evaluation, scratch / "items.tsv")
         write_errors(evaluation, scratch / "errors.tsv")
         for each in FORMATS.values():
             write_text(scratch / f"report{each.SUFFIX}", each.report(named, said, evaluation.signature))
@@ -47,6 +48,7 @@ def write_report(
                 text = latex.report({name: group}, (), evaluation.signature)
                 write_text(scratch / TABLES_FOLDER / f"{name}.tex", text)
         _write_charts(drawn, chart_formats, scratch / CHARTS_FOLDER)
+        items.result()
 
 
 def _write_charts(drawn: Mapping[str, Chart], suffixes: Sequence[str], folder: Path) -> None:

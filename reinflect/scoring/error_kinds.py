@@ -161,7 +161,7 @@ def _wrong_cell(m: Mistake) -> str | None:
 
 def _ends_as_the_cell_does(m: Mistake) -> bool:
     """Then what looks uninflected, or cut short, may be a stem with the usual ending."""
-    return m.training is not None and m.prediction[-1:] == m.training.usual_last_letter(m.bundle_code)
+    return m.training is not None and m.prediction[-1:] == m.training.usual_last_letters.get(m.bundle_code)
 
 
 def _lemma_copied(m: Mistake) -> str | None:

@@ -1,12 +1,14 @@
 """What a training file attests: its keys, patterns, letters and letter sequences."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 from rapidfuzz.distance import Postfix, Prefix
 from rapidfuzz.process import cpdist
 
@@ -28,10 +30,10 @@ class Attested:
         self.table = table
         self.keys = Keys(table, rule)
         self.lemmas = np.array(self.keys.lemmas.to_pylist(), dtype=object)[self.keys.lemma_codes].tolist()
-        self.forms: list[str] = rule.normal(words.column(table, "form")).to_pylist()
+        self._forms = rule.normal(words.column(table, "form"))
+        self.forms: list[str] = self._forms.to_pylist()
         self.patterns = PatternIndex(self.lemmas, self.forms, self.keys.bundle_codes)
         self._paradigms: dict[int, tuple[list[int], set[str]]] = {}
-        self._last_letters: dict[int, str | None] = {}
 
     def rows_with_form(self, lemma_code: int, form: str) -> Sequence[int]:
         if lemma_code < 0:
@@ -60,18 +62,25 @@ class Attested:
 
     @cached_property
     def alphabet(self) -> frozenset[str]:
-        return frozenset("".join(self.keys.lemmas.to_pylist())) | frozenset("".join(self.letter_pairs))
+        return frozenset("".join(self.keys.lemmas.to_pylist())) | frozenset(
+            map(chr, [ord(" "), *np.flatnonzero(self._letter_counts).tolist()])
+        )
+
+    @cached_property
+    def _points(self) -> NDArray[np.uint32]:
+        """The code points of all forms, with a space before and after each."""
+        return code_points(f" {' '.join(self.forms)} ")
 
     @cached_property
     def letter_pairs(self) -> frozenset[str]:
-        """Every two letters in a row in a form, with a space before and after each form."""
-        points = code_points(f" {' '.join(self.forms)} ").astype(np.int64)
+        """Every two letters in a row in a form, or at its edge."""
+        points = self._points.astype(np.int64)
         packed = pd.unique(points[:-1] << 32 | points[1:])
         return frozenset(chr(pair >> 32) + chr(pair & 0xFFFFFFFF) for pair in packed.tolist())
 
     @cached_property
     def _letter_counts(self) -> Integers:
-        return np.bincount(code_points(" ".join(self.forms)))
+        return np.bincount(self._points[1:-1])
 
     def would_meet(self, pair: str) -> bool:
         """Whether two letters are so common that, if the language let them meet, some form would show it."""
@@ -113,14 +122,15 @@ class Attested:
             losing[rest(lemmas[cut // width], cut % width)].append(cut // width)
         return losing
 
-    def usual_last_letter(self, bundle_code: int) -> str | None:
-        """The letter that most forms of a bundle end in, if there is one."""
-        if bundle_code not in self._last_letters:
-            rows = np.flatnonzero(self.keys.bundle_codes == bundle_code).tolist()
-            letters = Counter(self.forms[row][-1:] for row in rows).most_common(1)
-            usual = len(rows) >= _LEMMAS_FOR_AN_ALTERNATION and 2 * letters[0][1] > len(rows)
-            self._last_letters[bundle_code] = letters[0][0] if usual else None
-        return self._last_letters[bundle_code]
+    @cached_property
+    def usual_last_letters(self) -> dict[int, str]:
+        """For each bundle's code, the letter that most of its forms end in, if there is one."""
+        last = self._points[np.cumsum(np.asarray(pc.utf8_length(self._forms)) + 1) - 1]
+        bundles = self.keys.bundle_codes.astype(np.int64)
+        codes, pairs = pd.factorize(bundles << 32 | last)
+        sizes = np.bincount(bundles)[pairs >> 32]
+        usual = pairs[(2 * np.bincount(codes) > sizes) & (sizes >= _LEMMAS_FOR_AN_ALTERNATION)]
+        return {pair >> 32: chr(pair & 0xFFFFFFFF) for pair in usual.tolist()}
 
     @cached_property
     def alternations(self) -> dict[frozenset[str], int]:
