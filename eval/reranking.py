@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 from trials import splits
 
 import reinflect
-from reinflect.systems.neural.decoding.reranking import WEIGHTS
+from reinflect.systems.neural.decoding.reranking import WEIGHTS, make_reranker
 
 COLUMNS = ["log_probability", *WEIGHTS]
 DEV_ROWS, FOLDS = 1000, 4
@@ -28,7 +28,7 @@ def candidates(data, folder):
     rows, inflector = asker._inside(dev), asker.system._inflector
     found = inflector.ranked(rows, beam=3, only_best=False)
     row, forms = found["row"].to_numpy(), found["form"].to_numpy(object)
-    evidence = inflector.reranker.judge(rows).evidence(row, forms)
+    evidence = make_reranker(inflector.known).judge(rows).evidence(row, forms)
     right = forms == rows["form"].to_numpy(object)[row]
     return found.assign(**evidence, right=right, set=folder.parent.name, language=folder.name)
 

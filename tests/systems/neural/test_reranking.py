@@ -56,6 +56,13 @@ def test_the_form_in_the_asked_cell_is_no_evidence():
     assert found["analogies"] == found["rare_repeat"] == [0]
 
 
+def test_a_form_without_analogy_is_doubted_only_where_one_is_to_be_expected():
+    known = [*REGULAR, ("zane", "zonu", "V;PRS"), ("zane", "zonid", "V;PST")]
+    judge = reranker_of(known).judge(rows_of([("zane", "", "V;PST;PL"), ("vane", "", "V;PST;PL")]))
+    forms = np.array(["zonidmek", "zanidmek", "vanidmek"], object)
+    assert judge.doubts(np.array([0, 0, 1]), forms).tolist() == [False, True, False]
+
+
 def test_a_few_rows_rerank_nothing():
     assert reranker_of(REGULAR[:12]) is None
 

@@ -1,7 +1,7 @@
 """Weighing a row's candidate forms by what the training rows say of whole words.
 
 A network writes a letter at a time, and sees two of a lemma's forms. It cannot tell that an affix is
-missing, or that its answer is what a third cell already has. eval/reranking.py fits the weights on dev.
+missing, or that its answer is what a third cell already has. eval/reranking.py repeats the trial on dev.
 """
 
 import math
@@ -44,6 +44,7 @@ class Reranker:
     # differ by the same number, if their tags differ alike too.
     signatures: np.ndarray
     analogies: pd.Index  # the differences between the signatures of one lemma's rows
+    regularity: float  # the share of those differences that occur more than once
     lengths: Lengths
     repeats: float  # the share of rows whose form another cell of their lemma has too
 
@@ -60,7 +61,7 @@ class Judge:
 
     reranker: Reranker
     lemmas: np.ndarray
-    lemma: np.ndarray  # numbered, as is the cell
+    lemma: np.ndarray  # numbered, as is `cell`
     cell: np.ndarray
     cell_hash: np.ndarray
     expected_length: np.ndarray
@@ -74,11 +75,13 @@ class Judge:
         return old.mask(overturned, merit - _log_sum(merit, row) + _log_sum(old, row))
 
     def doubts(self, row: np.ndarray, forms: np.ndarray) -> np.ndarray:
+        """Whether each form is odd enough that another might win."""
         evidence = self.evidence(row, forms)
-        return (evidence["odd_length"] > 1) | (evidence["rare_repeat"] > 0)
+        lacks_analogy = (evidence["analogies"] == 0) & (evidence["expected_analogies"] > 1)
+        return lacks_analogy | (evidence["odd_length"] > 1) | (evidence["rare_repeat"] > 0)
 
     def evidence(self, row: np.ndarray, forms: np.ndarray) -> dict[str, np.ndarray]:
-        """For each of `WEIGHTS`. Known forms of a row's own cell are not compared."""
+        """For each of `WEIGHTS`, and more. Known forms of a row's own cell are not compared."""
         reranker = self.reranker
         candidate, other = reranker.known.beside(self.lemma[row], self.cell[row], _FORMS_TO_COMPARE)
         signatures = letter_sums(forms.tolist()) + self.cell_hash[row]
@@ -88,6 +91,7 @@ class Judge:
         rarity = max(0, math.log(_COMMON_REPEATS / reranker.repeats))
         return {
             "analogies": np.log1p(np.bincount(candidate[attested], minlength=len(row))),
+            "expected_analogies": reranker.regularity * np.bincount(candidate, minlength=len(row)),
             "odd_length": deviation.clip(max=_ODDEST_LENGTH),
             "rare_repeat": rarity * (np.bincount(candidate[repeated], minlength=len(row)) > 0),
             "unchanged": forms == self.lemmas[row],
@@ -101,13 +105,15 @@ def make_reranker(known: KnownForms) -> Reranker | None:
     signatures = letter_sums(forms.tolist()) + _cell_hashes(known.cells)[known.cell]
     one, other = known.together[:, known.cell[known.together[0]] != known.cell[known.together[1]]]
     change = signatures[one] - signatures[other]
+    changes = pd.Index(np.concatenate([change, -change]))
     same = known.form[one] == known.form[other]
     return Reranker(
         known,
         forms,
         signatures,
-        pd.Index(np.concatenate([change, -change])).unique(),
-        _fitted_lengths(known, _lengths(forms) - _lengths(lemmas)),
+        analogies=changes.unique(),
+        regularity=changes.duplicated(keep=False).sum() / max(len(changes), 1),
+        lengths=_fitted_lengths(known, _lengths(forms) - _lengths(lemmas)),
         repeats=(len(np.union1d(one[same], other[same])) + 1) / (len(np.union1d(one, other)) + 10),
     )
 
