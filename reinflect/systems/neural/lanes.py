@@ -16,6 +16,7 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 _pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
+lane_count: ContextVar[int] = ContextVar("lane_count", default=1)
 # What a lane draws from. Threads that shared torch's own generator would draw in any order.
 generator: ContextVar[torch.Generator | None] = ContextVar("generator", default=None)
 
@@ -30,11 +31,12 @@ def lanes(most: int) -> Iterator[None]:
         return
     torch.set_num_threads(threads // count)
     pool = ThreadPoolExecutor(count)
-    token = _pool.set(pool)
+    pool_token, count_token = _pool.set(pool), lane_count.set(count)
     try:
         yield
     finally:
-        _pool.reset(token)
+        _pool.reset(pool_token)
+        lane_count.reset(count_token)
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads)
 

@@ -11,11 +11,12 @@ from torch import Tensor
 from reinflect.systems.neural.decoding.queries import Queries
 from reinflect.systems.neural.devices.hardware import free_bytes
 from reinflect.systems.neural.examples import SourceBatch
-from reinflect.systems.neural.lanes import side_by_side
+from reinflect.systems.neural.lanes import lane_count, side_by_side
 
 _Result = TypeVar("_Result")
 
 _SYMBOLS_ON_A_CPU, _MOST_SYMBOLS_ON_A_GPU = 8_000, 400_000
+_FEWEST_SYMBOLS_FOR_A_LANE = 2_000
 _LOGITS_IN_A_BATCH = 100_000_000
 _BYTES_PER_SYMBOL_AND_WIDTH = 128  # the paper's transformer in float32 takes 12 GiB for 400,000 symbols
 _SHARE_OF_FREE_MEMORY = 0.25  # other jobs on the card may be about to predict too
@@ -53,9 +54,11 @@ class Batcher:
         symbols = copies * np.maximum(lengths, queries.examples.target_lengths(queries.picks[rows]))
         direction = torch.full((1, 1), backwards, device=self.device)
 
+        share = max(_FEWEST_SYMBOLS_FOR_A_LANE, len(rows) * symbols.max(initial=0) // lane_count.get())
+
         def cut(order: np.ndarray) -> Iterator[np.ndarray]:
             while len(order):
-                part, order = np.split(order, [max(1, self.symbols // symbols[order[0]])])
+                part, order = np.split(order, [max(1, min(share, self.symbols) // symbols[order[0]])])
                 yield part
 
         def results(part: np.ndarray) -> list[_Result]:

@@ -38,7 +38,7 @@ class Searcher:
     vocabulary: Vocabulary
     queries: Queries
     growth: int
-    beams: tuple[int, ...]  # of each network. With none, it only scores the other's forms
+    beams: tuple[int, ...]  # the width of each. With 0, it only scores the other's forms
     temperature: float
     sure_above: float = 1.0
     judge: Judge | None = None
