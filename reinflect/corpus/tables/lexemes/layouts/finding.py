@@ -88,7 +88,8 @@ def find_layout(grid: Grid, named: dict[int, Use] | None) -> Layout | None:
     layout = _below(header, lemmas[0] if lemmas else 0, {})
     sample = uses.sampled(layout)
     titled = [at for at in sample if at not in lemmas and uses.names_cell(layout, at)]
-    if len(layout.body()) == 0 and lemmas and len(header.cells) > 3 and grid.separator != ";":
+    is_wide = len(header.cells) > 3 or len(titled) > 1
+    if len(layout.body()) == 0 and lemmas and is_wide and grid.separator != ";":
         raise NotInflections("has no rows below its header", grid.name)
     if len(layout.body()) == 0 or _has_column_of_tags(header, layout, sample, titled):
         return None
