@@ -28,7 +28,7 @@ def candidates(data, folder):
     rows, inflector = asker._inside(dev), asker.system._inflector
     found = inflector.ranked(rows, beam=3, only_best=False)
     row, forms = found["row"].to_numpy(), found["form"].to_numpy(object)
-    evidence = make_reranker(inflector.known).judge(rows).evidence(row, forms)
+    evidence = make_reranker(inflector.known).for_rows(rows).evidence(row, forms)
     right = forms == rows["form"].to_numpy(object)[row]
     return found.assign(**evidence, right=right, set=folder.parent.name, language=folder.name)
 

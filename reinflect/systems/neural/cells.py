@@ -13,6 +13,12 @@ def cells_of(rows: pd.DataFrame, settings: NeuralSettings) -> tuple[np.ndarray, 
     return codes, [_cell_features(cell, settings) for cell in cells]
 
 
+def flattened(cells: list[tuple[str, ...]]) -> tuple[np.ndarray, np.ndarray]:
+    """The features of all cells, end to end: the position of each one's cell, and its name."""
+    owner = np.arange(len(cells)).repeat(list(map(len, cells)))
+    return owner, np.array([name for cell in cells for name in cell], object)
+
+
 def is_language(symbol: str) -> bool:
     return symbol.startswith("language\t")
 

@@ -7,7 +7,7 @@ import pandas as pd
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
-from reinflect.systems.neural.cells import cells_of
+from reinflect.systems.neural.cells import cells_of, flattened
 from reinflect.systems.neural.settings import NeuralSettings
 from reinflect.systems.rows import HOMONYM
 
@@ -132,8 +132,8 @@ def _pair(one: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 def _feature_bits(cells: list[tuple[str, ...]]) -> np.ndarray:
     """[cells, words] sets of features, 64 to a word."""
-    feature, names = pd.factorize(np.array([name for cell in cells for name in cell], object))
-    owner = np.repeat(np.arange(len(cells)), [len(cell) for cell in cells])
+    owner, spelled = flattened(cells)
+    feature, names = pd.factorize(spelled)
     bits = np.zeros((len(cells), len(names) // 64 + 1), np.uint64)
     np.bitwise_or.at(bits, (owner, feature // 64), np.uint64(1) << (feature % 64).astype(np.uint64))
     return bits

@@ -26,8 +26,8 @@ def reranker_of(triples):
 
 
 def evidence(triples, lemma, tags, forms):
-    judge = reranker_of(triples).judge(rows_of([(lemma, "", tags)]))
-    found = judge.evidence(np.zeros(len(forms), int), np.array(forms, object))
+    reranker = reranker_of(triples).for_rows(rows_of([(lemma, "", tags)]))
+    found = reranker.evidence(np.zeros(len(forms), int), np.array(forms, object))
     return {name: each.tolist() for name, each in found.items()}
 
 
@@ -58,9 +58,9 @@ def test_the_form_in_the_asked_cell_is_no_evidence():
 
 def test_a_form_without_analogy_is_doubted_only_where_one_is_to_be_expected():
     known = [*REGULAR, ("zane", "zonu", "V;PRS"), ("zane", "zonid", "V;PST")]
-    judge = reranker_of(known).judge(rows_of([("zane", "", "V;PST;PL"), ("vane", "", "V;PST;PL")]))
+    reranker = reranker_of(known).for_rows(rows_of([("zane", "", "V;PST;PL"), ("vane", "", "V;PST;PL")]))
     forms = np.array(["zonidmek", "zanidmek", "vanidmek"], object)
-    assert judge.doubts(np.array([0, 0, 1]), forms).tolist() == [False, True, False]
+    assert reranker.doubts(np.array([0, 0, 1]), forms).tolist() == [False, True, False]
 
 
 def test_a_few_rows_rerank_nothing():
@@ -76,17 +76,17 @@ def test_a_rows_probabilities_keep_their_sum_and_change_only_with_the_winner(lis
         [(row, *each) for row, found in enumerate(lists) for each in found.items()],
         columns=["row", "form", "log_probability"],
     )
-    judge = reranker_of(REGULAR).judge(rows_of([("bale", "", tags) for tags in ENDINGS]))
-    for _, own in candidates.assign(new=judge.reweighed(candidates, 1)).groupby("row"):
+    reranker = reranker_of(REGULAR).for_rows(rows_of([("bale", "", tags) for tags in ENDINGS]))
+    for _, own in candidates.assign(new=reranker.reweighed(candidates, 1)).groupby("row"):
         old, new = own["log_probability"], own["new"]
         assert np.logaddexp.reduce(new.to_numpy()) == pytest.approx(np.logaddexp.reduce(old.to_numpy()))
         assert new.equals(old) or new.idxmax() != old.idxmax()
 
 
 def test_evidence_overturns_a_close_call_but_not_a_clear_one():
-    judge = reranker_of(REGULAR).judge(rows_of([("bale", "", "V;PST;PL")] * 2))
+    reranker = reranker_of(REGULAR).for_rows(rows_of([("bale", "", "V;PST;PL")] * 2))
     candidates = pd.DataFrame(
         {"row": [0, 0, 1, 1], "form": ["balid", "balidmek"] * 2, "log_probability": [-0.5, -1.5, -0.1, -30]}
     )
-    winners = judge.reweighed(candidates, 1).groupby(candidates["row"]).idxmax()
+    winners = reranker.reweighed(candidates, 1).groupby(candidates["row"]).idxmax()
     assert candidates["form"][winners].tolist() == ["balidmek", "balid"]

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from reinflect.systems.neural.decoding.batches import Batch
 from reinflect.systems.neural.decoding.queries import Queries
-from reinflect.systems.neural.decoding.reranking import Judge
+from reinflect.systems.neural.decoding.reranking import RowReranker
 from reinflect.systems.neural.decoding.search import along, encode, log_probabilities, of_inputs, search
 from reinflect.systems.neural.networks.network import Network, State
 from reinflect.systems.neural.vocabulary import END, PAD, Vocabulary, reveal
@@ -41,7 +41,7 @@ class Searcher:
     beams: tuple[int, ...]  # the width of each. With 0, it only scores the other's forms
     temperature: float
     sure_above: float = 1.0
-    judge: Judge | None = None
+    reranker: RowReranker | None = None
 
     def candidates(self, batch: Batch) -> list[Candidate]:
         onward = _Reading(
@@ -62,9 +62,9 @@ class Searcher:
         least = math.log(self.sure_above)
         probable = {key: score for key, score in found.items() if score > least}
         places = np.array([place for place, _ in probable], int)
-        if self.judge and probable:
+        if self.reranker and probable:
             rows, forms = self._spelled(probable, batch)
-            places = places[~self.judge.doubts(np.array(rows), np.array(forms, object))]
+            places = places[~self.reranker.doubts(np.array(rows), np.array(forms, object))]
         return set(places.tolist())
 
     def _second_opinion(self, onward: _Reading, found: _Scores, batch: Batch) -> _Scores:

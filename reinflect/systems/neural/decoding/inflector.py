@@ -98,7 +98,7 @@ class Inflector:
         The last is after reranking, which may share it out anew among a row's candidates.
         With `only_best`, a row whose greedy form is sure has no other.
         """
-        judge = self.reranker.judge(rows) if self.reranker and len(rows) and beam > 1 else None
+        reranker = self.reranker.for_rows(rows) if self.reranker and len(rows) and beam > 1 else None
         found: list[Candidate] = []
         if len(rows):
             sure_above = self.settings.sure_above
@@ -111,13 +111,13 @@ class Inflector:
                 beams=(onward, beam if beam > 1 else 0),
                 temperature=self.temperature,
                 sure_above=sure_above if only_best else 1,
-                judge=judge,
+                reranker=reranker,
             )
             found = self._search(searcher, np.arange(len(rows)))
         table = pd.DataFrame(found, columns=list(_CANDIDATE)).astype(_CANDIDATE)
         # Subwords can spell one form in two ways.
         table = table.sort_values("log_probability", ascending=False).drop_duplicates(["row", "form"])
-        weighed = judge.reweighed(table, self.settings.reranking) if judge else table["log_probability"]
+        weighed = reranker.reweighed(table, self.settings.reranking) if reranker else table["log_probability"]
         table = table.assign(order=-weighed).sort_values(["row", "order", "form"])
         return table.assign(probability=np.exp(-table.pop("order")))
 

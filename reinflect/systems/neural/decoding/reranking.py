@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from reinflect.morphology.patterns import letter_sums
+from reinflect.systems.neural.cells import flattened
 from reinflect.systems.neural.known_forms import KnownForms
 
 # In units of the networks' log-probability.
@@ -48,15 +49,15 @@ class Reranker:
     lengths: Lengths
     repeats: float  # the share of rows whose form another cell of their lemma has too
 
-    def judge(self, rows: pd.DataFrame) -> "Judge":
+    def for_rows(self, rows: pd.DataFrame) -> "RowReranker":
         lemma, cell, cells = self.known.numbered(rows)
         lemmas = rows["lemma"].to_numpy(object)
         expected = _lengths(lemmas) + self.lengths.expected(cells)[cell]
-        return Judge(self, lemmas, lemma, cell, _cell_hashes(cells)[cell], expected)
+        return RowReranker(self, lemmas, lemma, cell, _cell_hashes(cells)[cell], expected)
 
 
 @dataclass(frozen=True)
-class Judge:
+class RowReranker:
     """A reranker for some rows. Its methods take candidates, as the numbers of those rows and forms."""
 
     reranker: Reranker
@@ -77,13 +78,14 @@ class Judge:
     def doubts(self, row: np.ndarray, forms: np.ndarray) -> np.ndarray:
         """Whether each form is odd enough that another might win."""
         evidence = self.evidence(row, forms)
-        lacks_analogy = (evidence["analogies"] == 0) & (evidence["expected_analogies"] > 1)
+        compared = np.bincount(self._known_beside(row)[0], minlength=len(row))
+        lacks_analogy = (evidence["analogies"] == 0) & (self.reranker.regularity * compared > 1)
         return lacks_analogy | (evidence["odd_length"] > 1) | (evidence["rare_repeat"] > 0)
 
     def evidence(self, row: np.ndarray, forms: np.ndarray) -> dict[str, np.ndarray]:
-        """For each of `WEIGHTS`, and more. Known forms of a row's own cell are not compared."""
+        """For each of `WEIGHTS`. Known forms of a row's own cell are not compared."""
         reranker = self.reranker
-        candidate, other = reranker.known.beside(self.lemma[row], self.cell[row], _FORMS_TO_COMPARE)
+        candidate, other = self._known_beside(row)
         signatures = letter_sums(forms.tolist()) + self.cell_hash[row]
         attested = reranker.analogies.get_indexer(signatures[candidate] - reranker.signatures[other]) >= 0
         repeated = forms[candidate] == reranker.forms[other]
@@ -91,11 +93,13 @@ class Judge:
         rarity = max(0, math.log(_COMMON_REPEATS / reranker.repeats))
         return {
             "analogies": np.log1p(np.bincount(candidate[attested], minlength=len(row))),
-            "expected_analogies": reranker.regularity * np.bincount(candidate, minlength=len(row)),
             "odd_length": deviation.clip(max=_ODDEST_LENGTH),
             "rare_repeat": rarity * (np.bincount(candidate[repeated], minlength=len(row)) > 0),
             "unchanged": forms == self.lemmas[row],
         }
+
+    def _known_beside(self, row: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.reranker.known.beside(self.lemma[row], self.cell[row], _FORMS_TO_COMPARE)
 
 
 def make_reranker(known: KnownForms) -> Reranker | None:
@@ -119,9 +123,9 @@ def make_reranker(known: KnownForms) -> Reranker | None:
 
 
 def _cell_hashes(cells: list[tuple[str, ...]]) -> np.ndarray:
-    names = np.array([name for cell in cells for name in cell], object)
+    owner, names = flattened(cells)
     hashes = np.zeros(len(cells), np.uint64)
-    np.add.at(hashes, np.arange(len(cells)).repeat(list(map(len, cells))), pd.util.hash_array(names))
+    np.add.at(hashes, owner, pd.util.hash_array(names))
     return hashes
 
 

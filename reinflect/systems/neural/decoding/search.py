@@ -91,9 +91,9 @@ def log_probabilities(units: Tensor, distributions: Tensor) -> Tensor:
     return distributions.gather(-1, units[..., None])[..., 0].masked_fill(~inside, 0).sum(1)
 
 
-def _mixture(log_probabilities: Tensor, members: int, temperature: float) -> Tensor:
+def _mixture(each: Tensor, members: int, temperature: float) -> Tensor:
     """The members' mean distribution over END and the real units, sharpened by the temperature."""
-    mean = log_probabilities if members == 1 else log_probabilities.unflatten(0, (members, -1)).logsumexp(0)
+    mean = each if members == 1 else each.unflatten(0, (members, -1)).logsumexp(0)
     return F.pad((mean[..., END:] / temperature).log_softmax(-1), (END, 0), value=-math.inf)
 
 
