@@ -1,5 +1,7 @@
 """The `reinflect` program. Command modules import the library only when run, so that help is instant."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -82,6 +84,7 @@ def main(arguments: list[str] | None = None) -> None:
     """Run one command, and exit with its status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # results are UTF-8 on every platform, as the files are
+    atexit.register(gc.freeze)  # or Python spends its last tenths of a second on garbage
     handler = _Notes()
     log.addHandler(handler)
     try:

@@ -35,6 +35,7 @@ from reinflect.systems.settings import class_of, make_settings, usable
 
 _EQUAL_SHARES = 100  # a language temperature
 _FINISHING_RATE = 0.5  # of the learning rate
+_WIDE = 256
 _OF_SPEED = {"checkpoint_seconds", "graphs", "compile"}  # these may change while a job is interrupted
 
 
@@ -165,7 +166,7 @@ class NeuralSystem(BuiltIn):
             _weights(stored),
             known=None if stored.known_forms is None else index_known_forms(stored.known_forms, settings),
             device=self._device,
-            fast=fast_dtype(self._device, settings.network, settings.precision),
+            fast=_greedy_dtype(self._device, settings),
             growth=stored.parameters["growth"],
             temperature=stored.parameters["temperature"],
         )
@@ -195,6 +196,13 @@ def sized_settings(
     if chosen := [f"{name}={value:g}" for name, value in values.items() if name not in asked]:
         log.info("%s chose %s", asked["network"], ", ".join(chosen))
     return make_settings(values)
+
+
+def _greedy_dtype(device: torch.device, settings: NeuralSettings) -> torch.dtype:
+    """In bfloat16 a CPU builds a kernel for each shape of batch, which only a wide network repays."""
+    if device.type == "cpu" and settings.precision == "auto" and settings.width < _WIDE:
+        return torch.float32
+    return fast_dtype(device, settings.network, settings.precision)
 
 
 def _finishing_steps(settings: NeuralSettings) -> int:
