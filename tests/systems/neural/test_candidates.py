@@ -36,3 +36,11 @@ def test_rows_with_a_sure_form_are_not_read_backwards(toy, toy_model, monkeypatc
     read.clear()
     assert with_settings(toy_model).predict(toy / "aaa.test").equals(thorough)
     assert 30 <= sum(read) < 45
+
+
+def test_greedy_forms_are_those_of_float32_in_either_precision(toy, tiny, tmp_path):
+    reinflect.train(
+        toy / "aaa.train", toy / "aaa.dev", out=tmp_path / "unsure", settings=tiny | {"steps": 40}
+    )
+    plain, fast = (with_settings(tmp_path / "unsure", precision=each) for each in ("float32", "bfloat16"))
+    assert fast.predict(toy / "aaa.test", beam=1).equals(plain.predict(toy / "aaa.test", beam=1))

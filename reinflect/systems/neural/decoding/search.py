@@ -16,7 +16,7 @@ from reinflect.systems.neural.vocabulary import END, PAD, START
 _FINISHED_SHARE = 0.25  # dropping finished inputs copies the cache, so it waits for this many
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def encode(network: Network, source: SourceBatch) -> State:
     """What all members make of the inputs. `search` and `along` leave it as it is, so it serves again."""
     members = network.settings.ensemble
@@ -29,7 +29,7 @@ def of_inputs(network: Network, state: State, inputs: Tensor) -> State:
     return State(_taken(state.source, inputs, members), _taken(state.history, inputs, members))
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def search(
     network: Network, state: State, limits: Tensor, beam: int, temperature: float
 ) -> tuple[Tensor, Tensor]:
@@ -77,7 +77,7 @@ def search(
     return found, found_scores
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def along(network: Network, state: State, units: Tensor, temperature: float) -> Tensor:
     """Log-probabilities [N, T, V] at each place of the given outputs [N, T]."""
     members = network.settings.ensemble
