@@ -16,7 +16,7 @@ from reinflect.systems.recipes import at_size
 EFFORTS = {"quick": 0.3, "normal": 1.0, "thorough": 4.0}  # multiples of the work
 BY_ROWS = {
     # Of each direction, in millions of symbols read at width 96. One takes an AVX2 core about 35 seconds.
-    "work": {10: 0.16, 100: 0.42, 700: 0.95, 1000: 1.47, 6000: 2.0, 40_000: 14.0},
+    "work": {10: 0.16, 100: 0.42, 700: 0.95, 1000: 1.47, 6000: 1.8, 40_000: 14.0},
     # Past these, more networks help more than more steps.
     "enough_steps": {10: 150, 100: 500, 1000: 1600, 6000: 3500, 40_000: 15_000},
     "batch_size": {1000: 32, 10_000: 64},
