@@ -32,6 +32,7 @@ class Settings:
     network: NetworkName
     segments: Annotated[bool, SHAPE] = False
     split_syllables: Annotated[bool, SHAPE] = False
+    split_kana: Annotated[bool, SHAPE] = False
 
     def shape(self) -> dict[str, Any]:
         hints = get_type_hints(type(self), include_extras=True)

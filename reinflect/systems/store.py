@@ -20,7 +20,7 @@ from reinflect.systems.settings import is_neural, make_settings, usable, values_
 from reinflect.systems.spelling import Spelling, spelling_of
 from reinflect.version import __version__
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 DESCRIPTION, WEIGHTS, KNOWN_FORMS = "model.json", "weights.safetensors", "training-data.tsv"
 _ROWS_OF_VERSION_1 = "rows.json"
 FILES = (DESCRIPTION, WEIGHTS, KNOWN_FORMS, _ROWS_OF_VERSION_1)

@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from reinflect.morphology.hallucination import conditioning
 from reinflect.morphology.splicing import spliced
-from reinflect.morphology.syllables import as_letters, as_syllables
 from reinflect.morphology.vowels import vowels_of
 
 STEMS = ["kitap", "defter", "araba", "pencere", "sokak", "kelebek", "balik", "tepe"]
@@ -32,13 +31,3 @@ def test_spliced_paradigms_keep_their_harmony_and_vary_in_length(seed):
     assert plurals["form"].tolist() == list(map(plural, plurals["lemma"]))
     assert (plurals["lemma"].str.len() != [len(stem) for stem in STEMS * 8]).mean() > 0.1
     assert made.loc[made["tags"] == "ODD", "lemma"].tolist() == STEMS * 8
-
-
-def test_syllables_become_letters():
-    assert as_letters("간다") == "\u1100\u1161\u11ab\u1103\u1161"
-    assert as_letters("ሰበረ")[::2] == as_letters("ሱቢራ")[::2] == as_letters("ስብር") == "ስብር"
-
-
-@given(st.text(st.sampled_from([*"aé 가간힣ㄱ", *map(chr, range(0x1200, 0x1380))])))
-def test_letters_become_the_same_syllables_again(word):
-    assert as_syllables(as_letters(word)) == word

@@ -114,3 +114,15 @@ def test_an_ending_that_joins_a_hangul_syllable_is_learnt_for_new_syllables(tmp_
     assert (
         reinflect.load(tmp_path / "m").predict(table[10:20])["form"] == table["form"][10:20].to_numpy()
     ).sum() > 7
+
+
+def test_a_change_of_a_kanas_vowel_is_learnt_for_a_new_consonant(tmp_path):
+    endings = dict(zip("くぐすつぬぶむる", "きぎしちにびみり", strict=True))
+    stems = ["書", "泳", "話", "待", "死", "遊", "読", "取", "かた", "ころ", "さが", "のぼ"]
+    rows = [(stem + old, stem + new + "ます", "V;POL") for old, new in endings.items() for stem in stems]
+    table = pd.DataFrame(rows, columns=["lemma", "form", "tags"])
+    new = table["lemma"].str.endswith("る")
+    reinflect.train(table[~new], table[:10], settings={"steps": 60, "batch_size": 16}, out=tmp_path / "m")
+    assert "ころきます" in (tmp_path / "m/training-data.tsv").read_text("utf-8")
+    predicted = reinflect.load(tmp_path / "m").predict(table[new])["form"]
+    assert (predicted == table["form"][new].to_numpy()).sum() > 8
