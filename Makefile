@@ -25,7 +25,7 @@ lint: install
 install: $(VENV)/installed-all
 
 $(BIN)/python:
-	$(PYTHON) -c 'import sys; sys.exit("reinflect needs Python 3.11 or later" * (sys.version_info < (3, 11)) or 0)'
+	$(PYTHON) -c 'import sys; sys.exit("reinflect needs Python 3.15 or later" * (sys.version_info < (3, 15)) or 0)'
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/installed-train: pyproject.toml constraints.txt | $(BIN)/python

@@ -1,5 +1,6 @@
 """The LSTM encoder-decoders of the two multilingual systems of 2021, BME and GUClasp."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -19,6 +20,9 @@ COPY, SUBSTITUTE, GAP = 0, 1, 2  # GAP is a deletion in the lemma, and an insert
 _IGNORED = -100
 _FIRST_COSINE_GAIN = 10.0  # cosines alone are too close together for a softmax to pick one
 _FORCING_DROP = 0.05
+
+# torch's advice does nothing in bfloat16 on a GPU, and the copy that it warns of is one small matrix.
+warnings.filterwarnings("ignore", "RNN module weights are not part of single contiguous chunk")
 
 
 @dataclass(frozen=True)
