@@ -18,12 +18,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from reinflect.errors import ReinflectError
 
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 _QUOTA = Path("/sys/fs/cgroup/cpu.max")
 _USERS_PATHS = "REINFLECT_PYTHONPATH"
 
@@ -58,7 +56,7 @@ class Worker:
             self.stop()
             self._environment, self._own_group = environment, own_group
 
-    def call(self, function: Callable[..., _Result], *arguments: Any) -> _Result:
+    def call[Result](self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Return or raise what `function` does in the process. All of it must be picklable."""
         if self._process is None:
             command = [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"]
@@ -121,15 +119,15 @@ def worker_pool(count: int) -> Iterator[Callable[[Callable[[Worker], Any]], Futu
             worker.stop()
 
 
-def parallel_map(
-    function: Callable[[_Item], _Result], items: Sequence[_Item], workers: int
-) -> Iterator[_Result]:
+def parallel_map[Item, Result](
+    function: Callable[[Item], Result], items: Sequence[Item], workers: int
+) -> Iterator[Result]:
     """`map` in up to `workers` processes. With one worker or one item, this process does the work."""
     if min(workers, len(items)) < 2:
         yield from map(function, items)
         return
 
-    def task(item: _Item, worker: Worker) -> _Result:
+    def task(item: Item, worker: Worker) -> Result:
         return worker.call(function, item)
 
     with worker_pool(min(workers, len(items))) as submit:

@@ -15,13 +15,9 @@ from contextlib import suppress
 from functools import cache, wraps
 from numbers import Integral, Real
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from reinflect.errors import ReinflectError
-
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
-_Class = TypeVar("_Class", bound=type)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -59,17 +55,19 @@ def checked_values(kind: Any, values: Mapping[str, Any], noun: str = "setting") 
     return found
 
 
-def check_constructor(kind: _Class) -> _Class:
+def check_constructor[Class: type](kind: Class) -> Class:
     """`check_arguments` for a class that users make themselves. It goes above `@dataclass`."""
     kind.__init__ = check_arguments(kind.__init__)  # type: ignore[misc]
     return kind
 
 
-def check_arguments(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+def check_arguments[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     """Make a public function raise ReinflectError for a wrong argument, or for a path that it cannot use."""
 
     @wraps(function)
-    def checking(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+    def checking(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         bound = _checked_call(function, args, kwargs)
         try:
             return function(*bound.args, **bound.kwargs)

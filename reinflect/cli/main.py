@@ -80,11 +80,17 @@ class _Notes(logging.Handler):
         stderr().print(printable(prefix + with_flags(record.getMessage(), app)))
 
 
+def _leave_garbage() -> None:
+    """Or Python spends its last tenths of a second on it. triton would list its share as leaks."""
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run one command, and exit with its status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # results are UTF-8 on every platform, as the files are
-    atexit.register(gc.freeze)  # or Python spends its last tenths of a second on garbage
+    atexit.register(_leave_garbage)
     handler = _Notes()
     log.addHandler(handler)
     try:

@@ -16,8 +16,8 @@ _HIDDEN_BY_NEED = 0.12  # and this much more, shared as the gaps are
 _MOST_HIDDEN = 600  # for one group
 # A logistic model of being right. Its weights are for: the log-odds that the network states, one, each group,
 # and a cell that no lexeme has a form in. They are drawn towards these, each with this strength.
-_USUAL_WEIGHTS = np.array([0.85, 0.0, 0.2, -0.2, -0.4, -1.0])
-_STRENGTHS = np.array([10.0, 2.0, 2.0, 2.0, 10.0, 2.0])  # a few whole lexemes say little of others
+_USUAL_WEIGHTS = np.array([0.65, 0.0, 0.2, -0.2, -0.4, -1.0])
+_STRENGTHS = np.array([40.0, 2.0, 2.0, 2.0, 10.0, 2.0])  # a few whole lexemes say little of others
 # The model goes on to learn the hidden forms, which makes it better than it was in the trial.
 _GAIN_AFTERWARDS = np.array([0.0, 0.3, 0.0, 0.0, 0.0, 0.0])
 _FORMS_OF_A_LEXEME_WORTH = 0.2  # n forms of one lexeme tend to fail together, and count as n to this power

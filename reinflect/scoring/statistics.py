@@ -138,6 +138,6 @@ def bootstrap_sums(rows: ArrayLike, samples: int = SAMPLES, seed: int = 0) -> Fl
 def half_sample_p(differences: ArrayLike, seed: int = 0) -> float:
     """SIGMORPHON 2020's test: the share of half-size resamples whose differences sum to 0 or less."""
     values, counts = np.unique(np.asarray(differences), return_counts=True)
-    n = counts.sum()
+    n = int(counts.sum())
     draws = np.random.default_rng(seed).multinomial(max(1, n // 2), counts / n, size=SAMPLES)
     return float(np.mean(draws @ values <= 1e-6))

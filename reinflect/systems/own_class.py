@@ -116,7 +116,7 @@ def _import_script(script: Path) -> ModuleType:
         if getattr(sys.modules[name], "__file__", None) == str(script):
             return sys.modules[name]
         name += "_"
-    spec = importlib.util.spec_from_loader(name, SourceFileLoader(name, str(script)))
+    spec = importlib.util.spec_from_loader(name, SourceFileLoader(name, str(script)))  # type: ignore[arg-type]
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     try:

@@ -111,10 +111,10 @@ def _align(pairs: list[Rewrite], size: int) -> Iterator[Columns]:
     gaps = np.arange(size + 1, dtype=np.int16)[:, None] * _GAP
     cost = np.empty((size + 1, size + 1, len(pairs)), np.int16)
     cost[0], cost[:, 0] = gaps, gaps
-    for i in range(1, size + 1):
-        paired = cost[i - 1, :-1] + (lemmas[i - 1] != forms) * np.int16(_SUBSTITUTION)
-        cost[i, 1:] = np.minimum(paired, cost[i - 1, 1:] + _GAP)
-        cost[i] = np.minimum.accumulate(cost[i] - gaps) + gaps
+    for letters, above, row in zip(lemmas, cost[:-1], cost[1:], strict=True):
+        paired = above[:-1] + (letters != forms) * np.int16(_SUBSTITUTION)
+        row[1:] = np.minimum(paired, above[1:] + _GAP)
+        row[:] = np.minimum.accumulate(row - gaps) + gaps
 
     each = np.arange(len(pairs))
     lengths = left = np.array([[len(lemma), len(form)] for lemma, form in pairs]).T

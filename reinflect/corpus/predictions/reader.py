@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ from reinflect.files import PathLike, decode
 from reinflect.phrases import listed
 
 # A list has a form, or an n-best list of forms, for each gold row.
-Output: TypeAlias = Source | Member | list[Any]
+type Output = Source | Member | list[Any]
 
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", LFS_POINTER)
 _JSON = re.compile(r'^\s*[\[{][\s\[{]*"', re.MULTILINE)
@@ -283,7 +283,7 @@ def _titled_forms(grids: list[Grid], gold: pd.DataFrame) -> Predicted | None:
                     f'has no tags, so it is matched by position, but its column "{header.cells[other]}" does '
                     "not follow gold. Add the columns lemma and tags",
                     grid.name,
-                    grid.line(rows[np.argmin(same)]),
+                    grid.line(int(rows[np.argmin(same)])),
                 )
             checked.append(other)
     unused = [

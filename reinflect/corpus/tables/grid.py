@@ -19,7 +19,7 @@ from reinflect.corpus.tables import workbooks
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, decode, name_as_text, read_bytes
 
-Source: TypeAlias = PathLike | pd.DataFrame
+Source: TypeAlias = PathLike | pd.DataFrame  # noqa: UP040, as arguments are checked against the union itself
 
 # In CSV, an apostrophe before such a cell keeps a spreadsheet from taking it for a formula.
 FORMULA_START = "'*[-=+@]"

@@ -86,7 +86,7 @@ class Attested:
         """Whether two letters are so common that, if the language let them meet, some form would show it."""
         counts = self._letter_counts
         first, second = (int(counts[point]) if point < len(counts) else 0 for point in map(ord, pair))
-        return first * second >= _MEETINGS_BY_CHANCE * counts.sum()
+        return first * second >= _MEETINGS_BY_CHANCE * int(counts.sum())
 
     def replaces_ending(self, ending: str, letters: str) -> bool:
         """Whether several lemmas lose this ending, or one has these letters instead, as essayer, essaie."""

@@ -97,7 +97,7 @@ def index_known_forms(rows: pd.DataFrame, settings: NeuralSettings) -> KnownForm
     cell = np.array([numbers[each] for each in spelled], np.int64)[codes]
 
     place = np.arange(len(rows))
-    distances = range(1, min(count.max(), 2 + _PAIRS_FOR_LIKENESS // len(rows)))
+    distances = range(1, min(int(count.max()), 2 + _PAIRS_FOR_LIKENESS // len(rows)))
     near = np.concatenate(
         [np.empty((2, 0), np.int64), *([place[:-gap], place[gap:]] for gap in distances)], 1
     )

@@ -8,12 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
 import torch
-
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 _pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
 lane_count: ContextVar[int] = ContextVar("lane_count", default=1)
@@ -41,7 +37,7 @@ def lanes(most: int) -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def side_by_side(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+def side_by_side[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`map`, in the lanes if there are any."""
     pool = _pool.get()
     return list(pool.map(work, items) if pool else map(work, items))

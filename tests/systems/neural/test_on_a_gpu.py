@@ -1,4 +1,4 @@
-"""What only a real card can show. Without one, test_cuda_branches.py takes the same branches on a stand-in."""
+"""What only a real card can show. test_cuda_branches.py takes the same branches on a stand-in."""
 
 import logging
 

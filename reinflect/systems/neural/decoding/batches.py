@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -12,8 +11,6 @@ from reinflect.systems.neural.decoding.queries import Queries
 from reinflect.systems.neural.devices.hardware import free_bytes
 from reinflect.systems.neural.examples import SourceBatch
 from reinflect.systems.neural.lanes import lane_count, side_by_side
-
-_Result = TypeVar("_Result")
 
 _SYMBOLS_ON_A_CPU, _MOST_SYMBOLS_ON_A_GPU = 8_000, 400_000
 _FEWEST_SYMBOLS_FOR_A_LANE = 2_000
@@ -41,14 +38,14 @@ class Batcher:
             self.symbols = min(_MOST_SYMBOLS_ON_A_GPU, int(room))
         self.symbols = min(self.symbols, _LOGITS_IN_A_BATCH // unit_count)
 
-    def map(
+    def map[Result](
         self,
-        work: Callable[[Batch], _Result],
+        work: Callable[[Batch], Result],
         queries: Queries,
         rows: np.ndarray,
         backwards: bool,
         copies: int,
-    ) -> list[_Result]:
+    ) -> list[Result]:
         """`work` on `rows` in batches of like length, smaller if it holds several `copies` of each row."""
         lengths = queries.examples.source_lengths(queries.picks[rows])
         symbols = copies * np.maximum(lengths, queries.examples.target_lengths(queries.picks[rows]))
@@ -61,7 +58,7 @@ class Batcher:
                 part, order = np.split(order, [max(1, min(share, self.symbols) // symbols[order[0]])])
                 yield part
 
-        def results(part: np.ndarray) -> list[_Result]:
+        def results(part: np.ndarray) -> list[Result]:
             if len(part) == 1 or len(part) * symbols[part[0]] <= self.symbols:
                 try:
                     picks = torch.tensor(queries.picks[rows[part]], device=self.device)

@@ -74,7 +74,7 @@ class Searcher:
         if not len(places):
             return {}
         source = self.queries.examples.source(
-            batch.picks[places], batch.source.units.shape[1], ~batch.backwards
+            batch.picks[self._on_device(places)], batch.source.units.shape[1], ~batch.backwards
         )
         reverse = _Reading(network, True, encode(network, source), places)
         one = {key: score for key, score in found.items() if key[0] not in sure}

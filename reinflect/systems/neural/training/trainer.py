@@ -178,7 +178,8 @@ def _smoothing_targets(rows: pd.DataFrame, vocabulary: Vocabulary, settings: Neu
     allowed[:, END] = 1
     if settings.smooth_by_language:
         for language, forms in rows.groupby("language")["form"]:
-            allowed[vocabulary.languages.index(language), np.unique(vocabulary.encode(forms.tolist())[0])] = 1
+            units, _ = vocabulary.encode(forms.tolist())
+            allowed[vocabulary.languages.index(language), torch.from_numpy(units)] = 1
     else:
         allowed[:, END:] = 1
     return allowed / allowed.sum(1, keepdim=True)
