@@ -1,54 +1,26 @@
 """Morphological inflection, from raw UniMorph data to trained baselines and a scored report."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
 from reinflect.errors import ReinflectError
 from reinflect.version import __version__
+lazy from reinflect.corpus.checks.checking import check
+lazy from reinflect.corpus.preparation.export import export
+lazy from reinflect.corpus.preparation.prepare import prepare
+lazy from reinflect.corpus.retagging import canonicalize
+lazy from reinflect.corpus.tables.reader import Reading, read
+lazy from reinflect.corpus.tasks.downloads import fetch
+lazy from reinflect.lexicon.analysis import analyse
+lazy from reinflect.lexicon.auditing import audit
+lazy from reinflect.lexicon.completion import complete
+lazy from reinflect.lexicon.dictionaries import export_forms
+lazy from reinflect.lexicon.elicitation import elicit
+lazy from reinflect.report.writing import write_report
+lazy from reinflect.runs.running import run
+lazy from reinflect.scoring.evaluation import evaluate
+lazy from reinflect.scoring.ratings import correlate
+lazy from reinflect.systems.augmentation import augment
+lazy from reinflect.systems.model import Model, load
+lazy from reinflect.systems.training import train
 
-if TYPE_CHECKING:
-    from reinflect.corpus.checks.checking import check
-    from reinflect.corpus.preparation.export import export
-    from reinflect.corpus.preparation.prepare import prepare
-    from reinflect.corpus.retagging import canonicalize
-    from reinflect.corpus.tables.reader import Reading, read
-    from reinflect.corpus.tasks.downloads import fetch
-    from reinflect.lexicon.analysis import analyse
-    from reinflect.lexicon.auditing import audit
-    from reinflect.lexicon.completion import complete
-    from reinflect.lexicon.dictionaries import export_forms
-    from reinflect.lexicon.elicitation import elicit
-    from reinflect.report.writing import write_report
-    from reinflect.runs.running import run
-    from reinflect.scoring.evaluation import evaluate
-    from reinflect.scoring.ratings import correlate
-    from reinflect.systems.augmentation import augment
-    from reinflect.systems.model import Model, load
-    from reinflect.systems.training import train
-
-# Imported on first use: pandas alone would triple the time of `reinflect --help`.
-_HOMES = {
-    "analyse": "lexicon.analysis",
-    "audit": "lexicon.auditing",
-    "complete": "lexicon.completion",
-    "elicit": "lexicon.elicitation",
-    "export_forms": "lexicon.dictionaries",
-    "export": "corpus.preparation.export",
-    "canonicalize": "corpus.retagging",
-    "fetch": "corpus.tasks.downloads",
-    "check": "corpus.checks.checking",
-    "Model": "systems.model",
-    "Reading": "corpus.tables.reader",
-    "augment": "systems.augmentation",
-    "evaluate": "scoring.evaluation",
-    "correlate": "scoring.ratings",
-    "load": "systems.model",
-    "prepare": "corpus.preparation.prepare",
-    "read": "corpus.tables.reader",
-    "run": "runs.running",
-    "train": "systems.training",
-    "write_report": "report.writing",
-}
 __all__ = [
     "Model",
     "Reading",
@@ -73,13 +45,3 @@ __all__ = [
     "train",
     "write_report",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'reinflect' has no attribute {name!r}")
-    return getattr(import_module(f"reinflect.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__

@@ -79,7 +79,7 @@ def read_versioned_json(path: Path, what: str, version: int) -> dict[str, Any]:
     try:
         content = json.loads(read_text(path))
         found = int(content["format_version"])
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise ReinflectError(f"is not {what} of reinflect, or is damaged", path) from None
     if found > version:
         raise ReinflectError(f"has format {found}, and this release reads {version}; upgrade reinflect", path)

@@ -28,7 +28,7 @@ _USERS_PATHS = "REINFLECT_PYTHONPATH"
 
 def cores() -> int:
     """The cores that this process is bound to, or fewer if its container has a quota."""
-    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    count = os.process_cpu_count() or 1
     with suppress(OSError, ValueError):  # no such file, or the quota is "max"
         quota, period = map(int, _QUOTA.read_text().split())
         count = min(count, math.ceil(quota / period))
@@ -76,7 +76,7 @@ class Worker:
         try:
             _send(pickle.dumps(partial(function, *arguments)), requests)
             result, error = pickle.load(answers)
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        except EOFError, BrokenPipeError, pickle.UnpicklingError:
             self.stop()
             died = WorkerDied("a worker's process was killed, perhaps for want of memory")
             died.status = process.wait()

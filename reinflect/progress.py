@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from rich.console import Console
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 log = logging.getLogger("reinflect")
 
@@ -24,9 +24,7 @@ def printable(text: str) -> str:
 
 
 @cache
-def stderr() -> "Console":
-    from rich.console import Console
-
+def stderr() -> Console:
     return Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
@@ -40,8 +38,6 @@ def progress(title: str, total: float) -> Iterator[Update]:
     if not stderr().is_terminal:
         yield _logged_lines(title, total)
         return
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(bar_width=20),

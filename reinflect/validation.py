@@ -170,7 +170,7 @@ def _converted(value: Any, annotation: Any) -> Any:
         return found if value else value  # an empty one may be there to be filled
     elif origin is tuple and parts and parts[-1] is not ...:
         _require(isinstance(value, tuple | list) and len(value) == len(parts))
-        return tuple(map(_converted, value, parts))
+        return tuple(map(_converted, value, parts, strict=True))
     elif origin in _LISTS:
         return _converted_list(value, origin, parts[0] if parts else Any)
     else:

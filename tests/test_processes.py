@@ -8,7 +8,7 @@ from reinflect.processes import WorkerDied, cores, parallel_map, worker_pool
 
 
 def test_a_container_s_quota_lowers_the_core_count(tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)), raising=False)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 64)
     monkeypatch.setattr(processes, "_QUOTA", tmp_path / "cpu.max")
     assert cores() == 64
     (tmp_path / "cpu.max").write_text("max 100000\n")

@@ -7,6 +7,8 @@ import typer
 
 from reinflect.cli.options import Columns, Encoding, Force, Output, Seed
 from reinflect.corpus.tables.output import claim, emit
+lazy from reinflect.corpus.tables.reader import Reading
+lazy from reinflect.systems import augmentation
 
 
 def augment(
@@ -20,8 +22,5 @@ def augment(
     force: Force = False,
 ) -> None:
     """Hallucinate rows: real affixes around altered stems. Only the new rows are written."""
-    from reinflect.corpus.tables.reader import Reading
-    from reinflect.systems import augmentation
-
     claim(out, force, train)
     emit(augmentation.augment(train, count, seed=seed, ngram=ngram, reading=Reading(columns, encoding)), out)

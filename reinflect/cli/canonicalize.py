@@ -7,6 +7,9 @@ import typer
 
 from reinflect.cli.options import Columns, Encoding, Force
 from reinflect.corpus.tables.output import claim, emit
+lazy from reinflect.corpus import retagging
+lazy from reinflect.corpus.tables.reader import Reading
+lazy from reinflect.corpus.tables.writer import COVERED, TRIPLE
 
 Mapping = Annotated[
     Path | None,
@@ -28,10 +31,6 @@ def canonicalize(
     force: Force = False,
 ) -> None:
     """Clean a file's tags and put them in UniMorph's canonical order."""
-    from reinflect.corpus import retagging
-    from reinflect.corpus.tables.reader import Reading
-    from reinflect.corpus.tables.writer import COVERED, TRIPLE
-
     claim(output, force, *filter(None, (file, mapping)))
     reading = Reading(columns, encoding)
     table = retagging.canonicalize(file, mapping=mapping, strict=strict, reading=reading).table

@@ -2,7 +2,8 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy from collections import Counter
 
 import typer
 
@@ -10,9 +11,11 @@ from reinflect.cli.canonicalize import Segments
 from reinflect.cli.flags import with_flags
 from reinflect.cli.options import Columns, Encoding, Json, Languages
 from reinflect.progress import printable
-
-if TYPE_CHECKING:
-    from reinflect.corpus.checks.findings import Finding, Summary
+lazy from reinflect.cli.main import app
+lazy from reinflect.corpus import checks
+lazy from reinflect.corpus.checks.findings import Finding, Summary
+lazy from reinflect.corpus.tables.reader import Reading
+lazy from reinflect.report.tables import Cell, Figure, Table, print_table
 
 _MOST_PARTS_OF_SPEECH = 8
 
@@ -32,9 +35,6 @@ def check(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Find faults in data or in a submission. Exits with 1 if there is an error."""
-    from reinflect.corpus import checks
-    from reinflect.corpus.tables.reader import Reading
-
     checked = checks.check(
         paths,
         submission=submission,
@@ -58,9 +58,7 @@ def check(
         raise typer.Exit(1)
 
 
-def _print_group(findings: list["Finding"], examples: int) -> None:
-    from reinflect.cli.main import app  # which imports this module
-
+def _print_group(findings: list[Finding], examples: int) -> None:
     first = findings[0]
     print(f"\n{first.severity}: {with_flags(first.message, app)} [{first.kind}]")
     shown = min(examples, 2) if first.severity == "note" and examples <= 10 else examples
@@ -72,11 +70,7 @@ def _print_group(findings: list["Finding"], examples: int) -> None:
             print(printable(f"  {finding.path}: {finding.count:,} such rows in all"))
 
 
-def _print_summaries(summaries: list["Summary"]) -> None:
-    from collections import Counter
-
-    from reinflect.report.tables import Cell, Figure, Table, print_table
-
+def _print_summaries(summaries: list[Summary]) -> None:
     totals: Counter[str] = Counter()
     for summary in summaries:
         totals.update({name: counts["rows"] for name, counts in summary.parts_of_speech.items()})

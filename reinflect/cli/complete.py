@@ -2,16 +2,19 @@
 
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy import pandas as pd
 
 from reinflect.cli.options import Columns, Device, Effort, Encoding, Force, ModelLanguage, Output, Seed
 from reinflect.cli.predict import chosen_language
 from reinflect.progress import log
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from reinflect.corpus.tables.reader import Reading
+lazy from reinflect.files import refuse_replacing_input
+lazy from reinflect.lexicon import completion
+lazy from reinflect.lexicon.reliability import FEWEST_TESTED
+lazy from reinflect.systems.model import load
 
 _KNOWN_FORMS = {"many": "many known forms", "few": "1 to 3 known forms", "no": "no known form"}
 
@@ -39,11 +42,6 @@ def complete(
     force: Force = False,
 ) -> None:
     """Learn from a table's forms, and give it back with its gaps filled."""
-    from reinflect.corpus.tables.reader import Reading
-    from reinflect.files import refuse_replacing_input
-    from reinflect.lexicon import completion
-    from reinflect.systems.model import load
-
     *folders, table = paths
     if len(folders) > 1 or (folders and table.is_dir()):
         raise typer.BadParameter("give a table, or a model and then a table. Name the output with -o")
@@ -69,9 +67,7 @@ def complete(
         )
 
 
-def _to_expect(expected: "pd.DataFrame") -> list[str]:
-    from reinflect.lexicon.reliability import FEWEST_TESTED
-
+def _to_expect(expected: pd.DataFrame) -> list[str]:
     lines = ["Accuracy to expect, for a lexeme with"]
     for group, gaps, tested, accuracy in expected.itertuples():
         basis = f"tested on {tested:,} of your forms" if tested >= FEWEST_TESTED else "untested"

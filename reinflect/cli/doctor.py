@@ -10,6 +10,9 @@ import typer
 
 from reinflect.cli.options import Json
 from reinflect.version import __version__
+lazy from reinflect.processes import cores
+lazy from reinflect.report.tables import Table, print_table
+lazy from reinflect.systems.neural.devices.diagnosis import diagnose
 
 _REQUIREMENT = re.compile(r"([\w.-]+).*?(?:extra == .([\w-]+).)?$")
 
@@ -19,14 +22,10 @@ def doctor(
     again: Annotated[bool, typer.Option("--again", help="Probe anew, as after a change of driver.")] = False,
 ) -> None:
     """Say what this machine will train on, and why."""
-    from reinflect.processes import cores
-
     packages = _packages()
     extras = {extra: all(versions.values()) for extra, versions in packages.items() if extra}
     devices = []
     if extras["train"]:
-        from reinflect.systems.neural.devices.diagnosis import diagnose
-
         devices = diagnose(again)
     usable = [each for each in devices if any(verdict["level"] for verdict in each["networks"].values())]
     found = {
@@ -57,8 +56,6 @@ def _packages() -> dict[str, dict[str, str | None]]:
 
 
 def _print(found: dict[str, Any]) -> None:
-    from reinflect.report.tables import Table, print_table
-
     if found["device"]:
         print(f"Training runs on {found['device']}.")
     else:

@@ -5,7 +5,7 @@ import os
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,10 +16,22 @@ from reinflect.progress import log
 from reinflect.report.formats.choices import FORMATS
 from reinflect.report.table_names import TABLE_NAMES
 from reinflect.scoring.slices import SLICES
-
-if TYPE_CHECKING:
-    from reinflect.scoring.ratings import Correlations
-    from reinflect.scoring.results import Evaluation
+lazy from reinflect.corpus.left_out import as_json
+lazy from reinflect.corpus.tables.output import emit
+lazy from reinflect.corpus.tables.reader import RatedForms, Reading
+lazy from reinflect.report.catalogue import check_names
+lazy from reinflect.report.content.pairs import pair_tables
+lazy from reinflect.report.document import to_json
+lazy from reinflect.report.folder import REPORT_FILES, report_folder
+lazy from reinflect.report.json_text import json_text
+lazy from reinflect.report.records import records
+lazy from reinflect.report.terminal import print_report, print_tables
+lazy from reinflect.report.writing import write_report
+lazy from reinflect.report.wug_tests import rating_table, ratings_json, write_ratings
+lazy from reinflect.scoring import evaluation, labels, ratings
+lazy from reinflect.scoring.pairs import count_pair, pair_items
+lazy from reinflect.scoring.ratings import Correlations
+lazy from reinflect.scoring.results import Evaluation
 
 Format = StrEnum("Format", ["text", *FORMATS])  # type: ignore[misc]
 _TEXT = Format["text"]
@@ -110,10 +122,6 @@ def evaluate(
     If GOLD has people's ratings of its forms, correlate them with the scores of predict --score.
     """
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    from reinflect.corpus.tables.reader import RatedForms, Reading
-    from reinflect.report.folder import REPORT_FILES, report_folder
-    from reinflect.scoring import evaluation, ratings
-
     if charts and out is None:
         raise ReinflectError("--charts needs --out DIR, where the charts are saved")
     if as_json and (table or print_as != "text"):
@@ -125,8 +133,6 @@ def evaluate(
             "--compare has its own tables, and --items is tab-separated. Leave out --table or --format"
         )
     if table:
-        from reinflect.report.catalogue import check_names
-
         check_names(table)
     systems, reading = [_named(argument) for argument in predictions or ()], Reading(columns, encoding)
     if out is not None:
@@ -170,16 +176,10 @@ def evaluate(
     if compare:
         _show_pair(result, compare, within, items or [], None if as_json else print_as.value)
     if out is not None:
-        from reinflect.report.writing import write_report
-
         write_report(result, out, chart_formats=[chart.value for chart in charts or ()], force=force)
     if as_json and not compare:
-        from reinflect.report.document import to_json
-
         sys.stdout.write(to_json(result) if out is None else (out / "report.json").read_text("utf-8"))
     elif not compare:
-        from reinflect.report.terminal import print_report
-
         print_report(result, table or (), print_as.value)
     if out is not None:
         log.info("wrote %s", out / "report.html")
@@ -188,21 +188,13 @@ def evaluate(
 
 
 def _show_pair(
-    result: "Evaluation",
+    result: Evaluation,
     pair: tuple[str, str],
     within: str | None,
     outcomes: list[Outcome],
     print_as: str | None,
 ) -> None:
     """The counts, or the items with those outcomes. Without `print_as`, both as JSON."""
-    from reinflect.corpus.left_out import as_json
-    from reinflect.corpus.tables.output import emit
-    from reinflect.report.content.pairs import pair_tables
-    from reinflect.report.json_text import json_text
-    from reinflect.report.records import records
-    from reinflect.report.terminal import print_tables
-    from reinflect.scoring.pairs import count_pair, pair_items
-
     counts = count_pair(result, *pair, within)
     items = pair_items(result, *pair, within, [outcome.name for outcome in outcomes])
     if print_as is None:
@@ -220,10 +212,7 @@ def _show_pair(
         print_tables({"pair": pair_tables(counts, *pair, within)}, print_as, [advice], result.signature)
 
 
-def _show_ratings(result: "Correlations", out: Path | None, force: bool, print_as: str | None) -> None:
-    from reinflect.report.terminal import print_tables
-    from reinflect.report.wug_tests import rating_table, ratings_json, write_ratings
-
+def _show_ratings(result: Correlations, out: Path | None, force: bool, print_as: str | None) -> None:
     if out is not None:
         write_ratings(result, out, force)
     if print_as is None:
@@ -255,8 +244,6 @@ def sample_errors(
     force: Force = False,
 ) -> None:
     """Export a sample of errors to a workbook. Label it, and pass it to eval with --labels."""
-    from reinflect.scoring import labels
-
     refuse_overwrite(out, force)
     errors = labels.read_errors(report / "errors.tsv" if report.is_dir() else report)
     sample = labels.sample_errors(errors, n, seed, systems=system or (), languages=languages or ())

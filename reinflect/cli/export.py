@@ -8,6 +8,10 @@ import typer
 from reinflect.cli.canonicalize import Segments
 from reinflect.cli.options import Columns, Device, Encoding, Force, Languages
 from reinflect.progress import printable
+lazy from reinflect.corpus.preparation import export as splits
+lazy from reinflect.corpus.tables.reader import Reading
+lazy from reinflect.lexicon import dictionaries
+lazy from reinflect.validation import OneOf, checked_value
 
 
 def export(
@@ -29,11 +33,6 @@ def export(
     force: Force = False,
 ) -> None:
     """Write splits in another toolkit's format, or every form of a model's lemmas."""
-    from reinflect.corpus.preparation import export as splits
-    from reinflect.corpus.tables.reader import Reading
-    from reinflect.lexicon import dictionaries
-    from reinflect.validation import OneOf, checked_value
-
     checked_value("format", format, Annotated[str, OneOf([*splits.FORMATS, *dictionaries.FORMATS])])
     if out is None and format != "wordlist":
         raise typer.BadParameter("name the folder to write with --out")

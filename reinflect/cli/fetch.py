@@ -8,6 +8,7 @@ import typer
 from reinflect.cli.options import Languages
 from reinflect.corpus.tasks.records import TASKS
 from reinflect.progress import log, printable
+lazy from reinflect.corpus.tasks import downloads
 
 
 def fetch(
@@ -29,8 +30,6 @@ def fetch(
     ] = False,
 ) -> None:
     """Download a shared task's data or a UniMorph language, and print its folder."""
-    from reinflect.corpus.tasks import downloads
-
     fetched = downloads.fetch(
         name, languages, source=source, out=out, revision=revision, all_files=all_files, force=force
     )

@@ -18,6 +18,11 @@ from reinflect.cli.options import (
     Seed,
 )
 from reinflect.progress import printable
+lazy from reinflect.corpus.tables.output import claim, emit
+lazy from reinflect.corpus.tables.reader import Reading
+lazy from reinflect.files import name_as_text
+lazy from reinflect.lexicon import analysis, auditing, elicitation
+lazy from reinflect.lexicon.word_lists import names_a_file, read_words
 
 Table = Annotated[Path, typer.Argument(help="A workbook or table of forms.")]
 
@@ -46,10 +51,6 @@ def audit(
     force: Force = False,
 ) -> None:
     """Rank the forms that are most likely to be wrong, each with a suggestion."""
-    from reinflect.corpus.tables.reader import Reading
-    from reinflect.files import name_as_text
-    from reinflect.lexicon import auditing
-
     suspects = auditing.audit(
         table,
         out=out,
@@ -84,9 +85,6 @@ def elicit(
     force: Force = False,
 ) -> None:
     """List the cells to ask a speaker for next. -o may name an .xlsx workbook."""
-    from reinflect.corpus.tables.reader import Reading
-    from reinflect.lexicon import elicitation
-
     reading = Reading(columns, encoding)
     elicitation.elicit(table, count, out=out or "-", seed=seed, reading=reading, force=force)
 
@@ -107,10 +105,6 @@ def analyse(
     force: Force = False,
 ) -> None:
     """Give the lemma, tags and probability of each word."""
-    from reinflect.corpus.tables.output import claim, emit
-    from reinflect.lexicon import analysis
-    from reinflect.lexicon.word_lists import names_a_file, read_words
-
     files = [Path(each) for each in words if names_a_file(each)]
     claim(out, force, *files, *model.glob("*"))
     asked = [

@@ -3,17 +3,26 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy import pandas as pd
 
 from reinflect.cli.options import Encoding, Force, Json, Output
 from reinflect.corpus.tables.output import claim, emit
 from reinflect.errors import require_extra
 from reinflect.files import name_as_text, refuse_overwrite, write_text
-
-if TYPE_CHECKING:
-    from reinflect.adpositions.markers.extraction import Extraction
+lazy from reinflect.adpositions.markers import FORMAT_VERSION, evaluation, extraction
+lazy from reinflect.adpositions.markers.extraction import Extraction, ExtractionOptions, format_bitext
+lazy from reinflect.adpositions.markers.mapping import MAP_FILES, map_folder, map_markers, write_map
+lazy from reinflect.adpositions.markers.seed_files import load_seeds
+lazy from reinflect.adpositions.markers.seeds import seed_table
+lazy from reinflect.adpositions.markers.texts import read_verses
+lazy from reinflect.corpus.left_out import announce
+lazy from reinflect.corpus.left_out import as_json as left_out_as_json
+lazy from reinflect.processes import cores
+lazy from reinflect.progress import log
+lazy from reinflect.report.tables import Table, print_table
 
 app = typer.Typer(
     help="Find the adpositions and affixes that mark spatial relations, from parallel text.",
@@ -35,8 +44,6 @@ def _require_extra() -> None:
 
 
 def _print_json(content: dict[str, object]) -> None:
-    from reinflect.adpositions.markers import FORMAT_VERSION
-
     print(
         name_as_text(json.dumps({"format_version": FORMAT_VERSION, **content}, ensure_ascii=False, indent=1))
     )
@@ -52,11 +59,6 @@ def seeds(
 ) -> None:
     """Write the table of seeds, to correct or to annotate."""
     _require_extra()
-    from reinflect.adpositions.markers.seed_files import load_seeds
-    from reinflect.adpositions.markers.seeds import seed_table
-    from reinflect.adpositions.markers.texts import read_verses
-    from reinflect.corpus.left_out import announce
-
     claim(out, force, *filter(None, (english, seeds)))
     chosen, left_out = load_seeds(read_verses(english, encoding), seeds, encoding)
     announce(left_out)
@@ -90,12 +92,6 @@ def extract(
 ) -> None:
     """Find each language's markers, or a zero, for every English seed."""
     _require_extra()
-    import pandas as pd
-
-    from reinflect.adpositions.markers import extraction
-    from reinflect.corpus.left_out import as_json as left_out_as_json
-    from reinflect.processes import cores
-
     settings = extraction.ExtractionOptions(
         method=method,
         segmentation=segmentation,
@@ -126,9 +122,7 @@ def extract(
         )
 
 
-def _print_markers(result: "Extraction") -> None:
-    from reinflect.report.tables import Table, print_table
-
+def _print_markers(result: Extraction) -> None:
     summary = result.summary()
     rows = [
         (
@@ -161,11 +155,6 @@ def bitext(
 ) -> None:
     """Write a word aligner's input, as `english ||| target` lines."""
     _require_extra()
-    from reinflect.adpositions.markers.extraction import ExtractionOptions, format_bitext
-    from reinflect.adpositions.markers.seed_files import load_seeds
-    from reinflect.adpositions.markers.texts import read_verses
-    from reinflect.corpus.left_out import announce
-
     settings = ExtractionOptions(segmentation=segmentation, seed_type=seed_type, encoding=encoding)
     out = None if str(out) == "-" else out
     if out is not None:
@@ -189,9 +178,6 @@ def evaluate(
 ) -> None:
     """Score extracted markers and zeros against annotated ones."""
     _require_extra()
-    from reinflect.adpositions.markers import evaluation
-    from reinflect.report.tables import print_table
-
     result = evaluation.evaluate(gold, predictions, encoding)
     if as_json:
         _print_json(result.summary())
@@ -212,10 +198,6 @@ def map_(
 ) -> None:
     """Compare languages: a token table, a PCA plot, and rates of zero marking."""
     _require_extra()
-    from reinflect.adpositions.markers.mapping import MAP_FILES, map_folder, map_markers, write_map
-    from reinflect.progress import log
-    from reinflect.report.tables import Table, print_table
-
     folder = map_folder(out, force, tables)
     folder.check(MAP_FILES)
     result = map_markers(tables, encoding)

@@ -1,16 +1,16 @@
 """`reinflect predict`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from reinflect.cli.options import Columns, Device, Encoding, Force, ModelFolder, ModelLanguage, Output
 from reinflect.corpus.tables.output import claim, emit
 from reinflect.progress import log
-
-if TYPE_CHECKING:
-    from reinflect.systems.model import Model
+lazy from reinflect.corpus.tables.reader import Reading
+lazy from reinflect.corpus.tasks.layouts import language_of
+lazy from reinflect.systems.model import Model, load
 
 
 def predict(
@@ -36,9 +36,6 @@ def predict(
     force: Force = False,
 ) -> None:
     """Write lemma, form and tags for each row, in the input's order."""
-    from reinflect.corpus.tables.reader import Reading
-    from reinflect.systems.model import load
-
     if score and nbest:
         raise typer.BadParameter("choose one of --score and --nbest")
     claim(out, force, source, *model.glob("*"))
@@ -53,10 +50,8 @@ def predict(
         emit(loaded.predict(source, beam=beam, language=language), out)
 
 
-def chosen_language(model: "Model", source: Path, named: str | None) -> str | None:
+def chosen_language(model: Model, source: Path, named: str | None) -> str | None:
     """The language that was named, or else that of the file's name."""
-    from reinflect.corpus.tasks.layouts import language_of
-
     if named and list(model.languages) == [""]:
         log.warning("left out --lang %s: this model knows one language, whatever its name", named)
     return named or (language_of(source) if language_of(source) in model.languages else None)

@@ -9,6 +9,9 @@ import typer
 from reinflect.cli.canonicalize import Mapping, Segments, Strict
 from reinflect.cli.options import Columns, Encoding, Force, Languages, Seed
 from reinflect.progress import log, printable
+lazy from reinflect.corpus.preparation import prepare as library
+lazy from reinflect.corpus.tables.own import MANIFEST
+lazy from reinflect.corpus.tables.reader import Reading
 
 
 def prepare(
@@ -42,10 +45,6 @@ def prepare(
     force: Force = False,
 ) -> None:
     """Clean raw UniMorph data and split it into train, dev and test."""
-    from reinflect.corpus.preparation import prepare as library
-    from reinflect.corpus.tables.own import MANIFEST
-    from reinflect.corpus.tables.reader import Reading
-
     try:
         shares = [float(ratio) for ratio in re.split("[-,:/ ]+", ratios.strip())]
         sizes = [int(size) for listed in train_sizes or () for size in listed.split(",")]

@@ -10,6 +10,11 @@ from reinflect.cli.settings import given_settings
 from reinflect.cli.train import SYSTEMS
 from reinflect.errors import ReinflectError
 from reinflect.progress import log, printable
+lazy from reinflect.report.tables import Table, print_table
+lazy from reinflect.runs.reporting import failure_lines
+lazy from reinflect.runs.running import run_spec
+lazy from reinflect.runs.slurm import slurm_script
+lazy from reinflect.runs.spec import make_spec
 
 
 def run(
@@ -76,12 +81,6 @@ def run(
     force: Annotated[bool, typer.Option("--force", help="Redo jobs whose data or settings changed.")] = False,
 ) -> None:
     """Split, train, predict and report. Run it again to resume."""
-    from reinflect.report.tables import Table, print_table
-    from reinflect.runs.reporting import failure_lines
-    from reinflect.runs.running import run_spec
-    from reinflect.runs.slurm import slurm_script
-    from reinflect.runs.spec import make_spec
-
     if data is not None and data.suffix.lower() == ".toml":
         if config is not None:
             raise ReinflectError(f"{data} and {config} are both run files. Give one")

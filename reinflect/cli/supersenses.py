@@ -5,16 +5,24 @@ import sys
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer.core import TyperCommand
 
 from reinflect.cli.options import Device, Encoding, Force, Json, Seed
 from reinflect.progress import log, printable
-
-if TYPE_CHECKING:
-    from reinflect.report.tables import Table
+lazy from reinflect.adpositions import supersenses
+lazy from reinflect.adpositions.supersenses import read_corpora, reports, statistics
+lazy from reinflect.adpositions.supersenses.reports import REPORTS, reports_folder, write_scores
+lazy from reinflect.adpositions.supersenses.result_tables import (
+    dev_table,
+    distance_tables,
+    evaluation_tables,
+    statistics_table,
+)
+lazy from reinflect.files import refuse_overwrite
+lazy from reinflect.report.tables import Table, print_table
 
 app = typer.Typer(
     help="Label adpositions and case markers with SNACS supersenses. Needs the extra 'adpositions'.",
@@ -50,9 +58,7 @@ class _ManyFiles(TyperCommand):
         return super().parse_args(ctx, spelled)
 
 
-def _show(content: object, tables: Iterable["Table"], as_json: bool) -> None:
-    from reinflect.report.tables import print_table
-
+def _show(content: object, tables: Iterable[Table], as_json: bool) -> None:
     if as_json:
         print(json.dumps(content, indent=1, allow_nan=False))
         return
@@ -65,9 +71,6 @@ def _show(content: object, tables: Iterable["Table"], as_json: bool) -> None:
 @app.command()
 def stats(corpora: Corpora, as_json: Json = False, encoding: Encoding = "utf-8") -> None:
     """Count sentences, tokens, targets and labels."""
-    from reinflect.adpositions.supersenses import read_corpora, statistics
-    from reinflect.adpositions.supersenses.result_tables import statistics_table
-
     counted = {name: statistics(sentences) for name, sentences in read_corpora(corpora, encoding).items()}
     _show({name: asdict(each) for name, each in counted.items()}, [statistics_table(counted)], as_json)
 
@@ -89,11 +92,6 @@ def distance(
     force: Force = False,
 ) -> None:
     """Compare the label distributions of corpora."""
-    from reinflect.adpositions import supersenses
-    from reinflect.adpositions.supersenses import reports
-    from reinflect.adpositions.supersenses.result_tables import distance_tables
-    from reinflect.files import refuse_overwrite
-
     if folder := out and reports.reports_folder(out, force, corpora):
         folder.check([*reports.REPORTS, reports.HEAT_MAP])
     if heatmap:
@@ -141,9 +139,6 @@ def train(
     force: Force = False,
 ) -> None:
     """Train one tagger on one or more languages."""
-    from reinflect.adpositions import supersenses
-    from reinflect.adpositions.supersenses.result_tables import dev_table
-
     settings = supersenses.Settings(
         encoder=encoder,
         epochs=epochs,
@@ -187,8 +182,6 @@ def predict(
     force: Force = False,
 ) -> None:
     """Find and label targets, and write CoNLL-U-Lex."""
-    from reinflect.adpositions import supersenses
-
     output = None if str(output) == "-" else output
     text = supersenses.predict(model, source, output, device=device, encoding=encoding, force=force)
     if output is None:
@@ -214,10 +207,6 @@ def evaluate(
     force: Force = False,
 ) -> None:
     """Score predictions by span F1."""
-    from reinflect.adpositions import supersenses
-    from reinflect.adpositions.supersenses.reports import REPORTS, reports_folder, write_scores
-    from reinflect.adpositions.supersenses.result_tables import evaluation_tables
-
     inputs = [path for path in (gold, predictions, against, *(train or [])) if path]
     if folder := out and reports_folder(out, force, inputs):
         folder.check(REPORTS)

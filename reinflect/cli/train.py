@@ -21,6 +21,11 @@ from reinflect.cli.options import (
 from reinflect.cli.settings import given_settings
 from reinflect.errors import ReinflectError
 from reinflect.progress import printable
+lazy from reinflect.corpus.tables.reader import Reading
+lazy from reinflect.corpus.tasks.layouts import language_of
+lazy from reinflect.corpus.tasks.phases import given_phases
+lazy from reinflect.systems import training
+lazy from reinflect.systems.recipes import read_toml
 
 SYSTEMS = "exemplar, exemplar-scratch, rules, copy, trm, trm-aug, chr-trm, chr-trm-aug, bme or guclasp"
 
@@ -58,11 +63,6 @@ def train(
     force: Force = False,
 ) -> None:
     """Train a system, and save the model."""
-    from reinflect.corpus.tables.reader import Reading
-    from reinflect.corpus.tasks.phases import given_phases
-    from reinflect.systems import training
-    from reinflect.systems.recipes import read_toml
-
     from_file = {name.replace("-", "_"): value for name, value in read_toml(config).items()} if config else {}
     settings = from_file | given_settings(
         assignments or (), effort=effort, steps=steps, units=units, segments=segments or None
@@ -89,8 +89,6 @@ def train(
 
 
 def _by_language(paths: list[Path]) -> dict[str, Path]:
-    from reinflect.corpus.tasks.layouts import language_of
-
     found: dict[str, Path] = {}
     for path in paths:
         if found.setdefault(language_of(path), path) != path:

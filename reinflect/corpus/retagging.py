@@ -47,7 +47,7 @@ class Bundles:
     first_lines: list[int]
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> "Bundles":
+    def of(cls, table: pd.DataFrame) -> Bundles:
         encoded = column(table, "tags").dictionary_encode()
         ids = np.asarray(encoded.indices)
         first = np.searchsorted(np.maximum.accumulate(ids), np.arange(len(encoded.dictionary)))

@@ -101,7 +101,7 @@ def _analyses(asker: Asker, known: pd.DataFrame, words: list[str]) -> pd.DataFra
     scored["source"] = np.where(is_known, "predicted", "new lemma")
     found = pd.concat([looked_up, scored], ignore_index=True)
 
-    edges = np.array(list(map(Edges(known).evidence, found["form"], found["tags"])), float)
+    edges = np.array(list(map(Edges(known).evidence, found["form"], found["tags"], strict=True)), float)
     score = found["log_probability"].astype(float) + _beforehand(found, known) + _WEIGHT_OF_EDGES * edges
     return found.assign(score=score)[np.isfinite(score)]
 
@@ -130,7 +130,7 @@ def _beforehand(analyses: pd.DataFrame, known: pd.DataFrame) -> np.ndarray:
 
 def _nearest_cells(near: pd.DataFrame, guesses: pd.DataFrame) -> pd.DataFrame:
     cells = near.merge(guesses[["lemma", "form", "tags"]].rename(columns={"form": "guess"}))
-    cells["edits"] = list(map(Levenshtein.distance, cells["form"], cells["guess"]))
+    cells["edits"] = list(map(Levenshtein.distance, cells["form"], cells["guess"], strict=True))
     nearest = cells.sort_values("edits", kind="stable").groupby("form").head(_NEAR_CELLS)
     return nearest[["form", "lemma", "tags"]]
 

@@ -118,13 +118,15 @@ def judged(candidates: pd.DataFrame, trusted: pd.DataFrame) -> pd.DataFrame:
     is_attested = among(suggested, trusted, ["lemma", "form", "tags"]).to_numpy()
     candidates = candidates[~is_attested & (candidates["suggestion"] != candidates["form"])]
     lemmas, forms, suggestions = (candidates[name].tolist() for name in ("lemma", "form", "suggestion"))
-    changes = trusted.assign(change=list(map(pattern, trusted["lemma"], trusted["form"])))
+    changes = trusted.assign(change=list(map(pattern, trusted["lemma"], trusted["form"], strict=True)))
     lexemes = changes.drop_duplicates(["lemma", "change"])["change"].value_counts().to_dict()
     in_cell = changes.value_counts(["tags", "change"], sort=False).to_dict()
     cells_with = trusted.value_counts([*LEXEME, "form"], sort=False).rename("cells")
 
-    edits = np.array(list(map(OSA.distance, forms, suggestions)), int)
-    attested = np.array([lexemes.get(change, 0) > 1 for change in map(pattern, lemmas, forms)], bool)
+    edits = np.array(list(map(OSA.distance, forms, suggestions, strict=True)), int)
+    attested = np.array(
+        [lexemes.get(change, 0) > 1 for change in map(pattern, lemmas, forms, strict=True)], bool
+    )
     recurs = candidates.join(cells_with, on=[*LEXEME, "form"])["cells"].to_numpy() > 1
     lead = (candidates["log_probability"] - candidates["own"]).to_numpy()
     score = _ANY_FORM + _BY_LEAD * lead + _FURTHER_EDIT * (edits.clip(max=_MOST_EDITS) - 1)

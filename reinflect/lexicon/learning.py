@@ -31,7 +31,7 @@ class Learner:
     seed: int
     settings: Mapping[str, Any] = field(default_factory=dict)
 
-    def with_settings(self, **settings: Any) -> "Learner":
+    def with_settings(self, **settings: Any) -> Learner:
         return replace(self, settings={**self.settings, **settings})
 
     def fit(

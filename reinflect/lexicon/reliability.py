@@ -63,7 +63,7 @@ class Calibration:
     weights: np.ndarray
 
     @classmethod
-    def fitted(cls, guesses: pd.DataFrame) -> "Calibration":
+    def fitted(cls, guesses: pd.DataFrame) -> Calibration:
         """From guesses that also say whether they were `right`. With none, it is the usual correction."""
         inputs, right, weights = _inputs(guesses), guesses["right"].to_numpy(float), _USUAL_WEIGHTS
         worth = guesses.groupby(LEXEME)["right"].transform("size").to_numpy() ** (

@@ -93,7 +93,7 @@ class PatternIndex:
         rows[hopeful] = np.array(found, dtype=np.int64)[asked]
         return rows
 
-    def _search(self, buckets: "_Buckets", bucket: int, wanted: int) -> int:
+    def _search(self, buckets: _Buckets, bucket: int, wanted: int) -> int:
         first = buckets.firsts[bucket]
         if self._number(self._lemmas[first], self._forms[first]) == wanted:
             return first

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral, Real
-from typing import TYPE_CHECKING
+
+lazy from rich import box
+lazy from rich.cells import cell_len
+lazy from rich.console import Console
+lazy from rich.table import Table as RichTable
+lazy from rich.text import Text
 
 from reinflect.progress import printable
-
-if TYPE_CHECKING:
-    from rich.console import Console
 
 NOT_AVAILABLE = "n/a"
 
@@ -65,7 +67,7 @@ class Table:
             for column in range(len(self.columns))
         ]
 
-    def cut_to_fit(self, widths: Sequence[float], room: float) -> Iterator["Table"]:
+    def cut_to_fit(self, widths: Sequence[float], room: float) -> Iterator[Table]:
         """Tables of the columns that fit side by side, each starting with the first column."""
         blocks = [[0]]
         for column in range(1, len(widths)):
@@ -94,17 +96,13 @@ def one_line(text: str) -> str:
     return text if text.isprintable() else printable(text).replace("\n", " ").replace("\t", " ")
 
 
-def plain_console() -> "Console":
+def plain_console() -> Console:
     """Standard output, on which no text is taken for markup."""
-    from rich.console import Console
-
     return Console(markup=False, highlight=False, emoji=False)
 
 
-def print_table(table: Table, console: "Console | None" = None) -> None:
+def print_table(table: Table, console: Console | None = None) -> None:
     """Print to standard output. Columns that do not fit the terminal continue in a further block."""
-    from rich.cells import cell_len
-
     console = console or plain_console()
     columns = [[cell.text for cell in column] for column in zip(*table.texts, strict=True)]
     sizes = [max(map(cell_len, column)) for column in columns]
@@ -122,11 +120,7 @@ def print_table(table: Table, console: "Console | None" = None) -> None:
         print_text(table.note, console, "dim")
 
 
-def _print_block(table: Table, gap: int, console: "Console") -> None:
-    from rich import box
-    from rich.table import Table as RichTable
-    from rich.text import Text
-
+def _print_block(table: Table, gap: int, console: Console) -> None:
     rule_under_titles = box.Box("    \n    \n----\n    \n    \n    \n    \n    \n", ascii=True)
     grid = RichTable(
         box=rule_under_titles, border_style="dim", show_edge=False, pad_edge=False, padding=(0, gap - 1, 0, 0)
@@ -141,9 +135,7 @@ def _print_block(table: Table, gap: int, console: "Console") -> None:
     console.print(grid)
 
 
-def print_text(text: str, console: "Console", style: str = "") -> None:
-    from rich.text import Text
-
+def print_text(text: str, console: Console, style: str = "") -> None:
     for line in Text(one_line(text), style).wrap(console, console.width):
         line.rstrip()
         console.print(line)

@@ -39,7 +39,7 @@ class Copy:
     files: dict[str, str] = field(default_factory=dict)  # by role
     left_out: list[list[str]] = field(default_factory=list)  # what and why
 
-    def differs_from(self, other: "Copy") -> bool:
+    def differs_from(self, other: Copy) -> bool:
         return self.fingerprint != other.fingerprint or len({self.train, other.train} - {""}) > 1
 
 
@@ -64,7 +64,7 @@ class DataFolder:
             if manifest["format_version"] == 1:
                 entries, self._unrecorded = format_1.data_sets(manifest, self.path)
             self._stored = {name: Copy(**entry) for name, entry in entries.items()}
-        except (KeyError, TypeError, AttributeError):
+        except KeyError, TypeError, AttributeError:
             raise ReinflectError("is not a run of reinflect, or is damaged", self._manifest) from None
 
     def copy(self, name: str, asked: Copy, make: Callable[[], tuple[Tables, list[LeftOut]]]) -> Copy:

@@ -18,7 +18,7 @@ class Job:
     values: dict[str, Any]  # the variant's settings, over the defaults of this stage
     seed: int
     inputs: tuple[Input, ...]
-    parent: "Job | None" = None
+    parent: Job | None = None
     relatives: tuple[Input, ...] = ()
     transfers: bool = False  # it also learns from the high-resource language of a pair
     predicts: bool = True
@@ -49,7 +49,7 @@ class Job:
             return [LOG]
         return [CHECKPOINT] if self.variant.neural else []
 
-    def stages(self) -> list["Job"]:
+    def stages(self) -> list[Job]:
         """This job, and those that it starts from."""
         return [self, *(self.parent.stages() if self.parent else ())]
 

@@ -60,7 +60,7 @@ class Results:
         return self.out / folder / split / self.label / f"{dataset}.tsv"
 
     @property
-    def as_chosen(self) -> "Results":
+    def as_chosen(self) -> Results:
         """Where a sweep's variant has its predictions too, if it is chosen: under its system's name."""
         return replace(self, label=re.sub(f"{SWEPT}[^@]*", "", self.label))
 

@@ -213,7 +213,7 @@ def _combinations(settings: dict[str, Any]) -> Iterator[tuple[dict[str, Any], di
     """All the settings of each variant, and the swept ones among them."""
     try:
         settings = json.loads(json.dumps(settings, allow_nan=False, default=lambda number: number.tolist()))
-    except (AttributeError, TypeError, ValueError):
+    except AttributeError, TypeError, ValueError:
         raise ReinflectError(
             "settings are text, numbers, true or false, and lists or tables of them"
         ) from None

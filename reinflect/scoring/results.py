@@ -257,7 +257,7 @@ class Evaluation:
         return rank_systems(self.judged, self.whole_seeds, self.seed)
 
     @cached_property
-    def on_shared_languages(self) -> "Evaluation | None":
+    def on_shared_languages(self) -> Evaluation | None:
         """If some system lacks languages, the evaluation on those that all systems have; else None."""
         seeds = {own[0] for own in self.whole_seeds.values()}
         shared = [judged for judged in self.judged if seeds.issubset(judged.systems)]

@@ -6,12 +6,12 @@ The help imports this module, so it must not import pandas.
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reinflect.corpus.tags import qualified_features
+lazy from reinflect.scoring.marking.traits import Traits
 
-if TYPE_CHECKING:
-    from reinflect.scoring.marking.traits import Traits
+type _Assignment = Callable[[Traits], Any]  # as a field's annotation, this would import Traits at once
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Slice:
     column: str  # of the judged items, and of errors.tsv
     meaning: str
     # Each item's position in `values`, or -1 outside the slice. Without `values`, a pandas Categorical.
-    assign: "Callable[[Traits], Any]"
+    assign: _Assignment
     values: Mapping[str, str] = field(default_factory=dict)  # each with the words that follow "where"
     needs: str = ""  # "train" or "references": without them, the slice is n/a
     contrasts: bool = False  # whether `slice_gaps` sets its values against each other

@@ -43,7 +43,7 @@ class Asker:
             return pd.DataFrame(columns=COLUMNS, dtype="str")
         return self.stored.spelling.rows_outside(known[known["language"] == self.language])
 
-    def knowing(self, forms: pd.DataFrame) -> "Asker":
+    def knowing(self, forms: pd.DataFrame) -> Asker:
         """The same model, with these known forms in place of its own."""
         if not getattr(self.stored.settings, "known_forms", 0):
             return self

@@ -39,7 +39,7 @@ class Model:
         self._askers: dict[str, Asker] = {}
 
     @classmethod
-    def untrained(cls, system: str, values: Mapping[str, Any], context: Context) -> "Model":
+    def untrained(cls, system: str, values: Mapping[str, Any], context: Context) -> Model:
         """A `System` with the settings `values`, which come from its recipe."""
         if parent := context.parent:
             if values["network"] != parent.settings.network:
@@ -195,7 +195,7 @@ def _pairs(lemmas: Any, tags: Any) -> pd.DataFrame:
             table = pd.DataFrame(
                 {k: v if isinstance(v, str) else list(v) for k, v in both.items()}, dtype=object
             )
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise ReinflectError("give a lemma and tags, lists of equal length, or a list of pairs") from None
     for name, values in table.items():
         for number, value in enumerate(values.tolist()):

@@ -72,7 +72,7 @@ def _imports(path: Path) -> Iterator[tuple[str, int]]:
     """Each name that may be a module, with the number of dots before it."""
     try:
         tree = ast.parse(path.read_bytes())
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return  # running it will say what is wrong
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

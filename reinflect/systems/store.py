@@ -68,7 +68,7 @@ def read_model(folder: PathLike) -> StoredModel:
     description = _description(folder)
     try:
         stored = _read(folder, description)
-    except (KeyError, TypeError, ValueError, AttributeError):
+    except KeyError, TypeError, ValueError, AttributeError:
         raise ReinflectError("is not an inflection model, or is damaged", folder / DESCRIPTION) from None
     if description["format_version"] > 1 and KNOWN_FORMS in description["sha256"]:
         return replace(stored, known_forms=_known_forms(folder / KNOWN_FORMS, stored.spelling))

@@ -93,7 +93,7 @@ def test_the_scheduler_talks_only_to_holders_of_the_certificate():
         try:
             with context.wrap_socket(socket.create_connection(("127.0.0.1", port), timeout=30)) as stream:
                 return stream.recv(8)
-        except (ssl.SSLError, ConnectionError):
+        except ssl.SSLError, ConnectionError:
             return b""
 
     with slurm.slurm_workers(spec):

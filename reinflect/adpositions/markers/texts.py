@@ -155,7 +155,7 @@ class Tokens:
     start: Integers  # each verse's first token, and then the number of tokens
 
     @classmethod
-    def of(cls, verses: list[Verse]) -> "Tokens":
+    def of(cls, verses: list[Verse]) -> Tokens:
         ids: dict[str, int] = {}
         word = np.array([ids.setdefault(word, len(ids)) for verse in verses for word in verse.words])
         lengths = [len(verse.words) for verse in verses]

@@ -132,7 +132,7 @@ def _row(text: str, columns: int, path: PathLike, line: int) -> _Row:
     cells = [cell.strip() or NO_LABEL for cell in given]
     try:
         number = parse_line("\t".join(cells), ["id"])["id"]
-    except (ParseException, ValueError):
+    except ParseException, ValueError:
         number = None
     if number is None:
         raise ReinflectError(f"column 1 must be a word's number, and is {given[0][:40]!r}", path, line)

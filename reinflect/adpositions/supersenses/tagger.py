@@ -89,7 +89,7 @@ def read_tagger(folder: Path, construals: Sequence[Construal], device_name: str)
     classifier = WordClassifier(encoder, construals)
     try:
         classifier.head.load_state_dict(load_file(folder / HEAD_FILE))
-    except (OSError, RuntimeError, SafetensorError):
+    except OSError, RuntimeError, SafetensorError:
         raise ReinflectError("is missing, damaged or from another model", folder / HEAD_FILE) from None
     return EncoderTagger(classifier.to(device), tokenizer, construals)
 

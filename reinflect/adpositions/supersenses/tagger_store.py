@@ -62,7 +62,7 @@ def load(folder: PathLike, device: str = "auto") -> Tagger:
                 {word: (letter, str(s), str(f)) for word, (letter, s, f) in manifest["tags"].items()}
             )
         construals = [(str(scene), str(function)) for scene, function in manifest["construals"]]
-    except (KeyError, TypeError, ValueError, AttributeError):
+    except KeyError, TypeError, ValueError, AttributeError:
         construals = []
     if not construals:
         raise ReinflectError("is damaged; train or copy the model again", path)

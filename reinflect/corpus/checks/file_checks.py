@@ -49,7 +49,7 @@ class Loaded:
     cells: pd.Series | None = None  # in a workbook
 
     @classmethod
-    def of(cls, table: pd.DataFrame, path: str, cells: pd.Series | None = None) -> "Loaded":
+    def of(cls, table: pd.DataFrame, path: str, cells: pd.Series | None = None) -> Loaded:
         lemmas = words.column(table, "lemma").dictionary_encode()
         return cls(
             path, lemmas, words.column(table, "form"), Bundles.of(table), table["line"].to_numpy(), cells

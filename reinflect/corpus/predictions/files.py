@@ -58,7 +58,7 @@ def _members(archive: Path) -> list[tuple[PurePath, File]]:
     try:
         with zipfile.ZipFile(archive) as opened:
             entries = [entry for entry in opened.infolist() if not entry.is_dir()]
-    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+    except OSError, ValueError, NotImplementedError, zipfile.BadZipFile:
         raise ReinflectError("is not a readable zip file", archive) from None
     if sum(entry.file_size for entry in entries) > MAX_FILE_BYTES:
         raise ReinflectError(f"unzips to more than the limit of {MAX_FILE_BYTES:,} bytes", archive)

@@ -138,7 +138,7 @@ def _from_json(text: str, gold: pd.DataFrame, place: str) -> Predicted:
     """JSON Lines, or one array. A row is an object with titles for keys, a form, or a list of forms."""
     try:
         whole = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         whole = None
     if isinstance(whole, list):
         lines, objects = list(range(1, len(whole) + 1)), whole

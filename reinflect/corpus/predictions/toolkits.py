@@ -124,7 +124,7 @@ def _from_transducer(text: str, gold: pd.DataFrame, place: str) -> pd.DataFrame:
     table = _from_lines([[form] for form in _join_symbols([row[0] for row in cells], gold)], gold, place, 2)
     targets = _join_symbols([row[1] for row in cells if row[1]], gold)
     answers = gold["form"].tolist()
-    if any(answers) and sum(map(str.__eq__, targets, answers)) < ALMOST_NONE * len(gold):
+    if any(answers) and sum(map(str.__eq__, targets, answers, strict=False)) < ALMOST_NONE * len(gold):
         log.warning("%s: its targets are not the gold forms; check that it decodes this test set", place)
     return table
 

@@ -2,18 +2,15 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from reinflect.errors import ReinflectError
 from reinflect.files import PathLike, refuse_overwrite
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from reinflect.corpus.tables.writer import check_table_name, encode_table, write_table
 
 
 def claim(out: PathLike | None, force: bool, *inputs: Path) -> None:
-    from reinflect.corpus.tables.writer import check_table_name
-
     if out is None or str(out) == "-":
         return
     if Path(out).is_dir():
@@ -22,9 +19,7 @@ def claim(out: PathLike | None, force: bool, *inputs: Path) -> None:
     refuse_overwrite(out, force, inputs)
 
 
-def emit(table: "pd.DataFrame", out: PathLike | None, header: bool = False) -> None:
-    from reinflect.corpus.tables.writer import encode_table, write_table
-
+def emit(table: pd.DataFrame, out: PathLike | None, header: bool = False) -> None:
     if out is None or str(out) == "-":
         sys.stdout.buffer.writelines(encode_table(table, header))
         sys.stdout.flush()

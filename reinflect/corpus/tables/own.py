@@ -43,7 +43,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     languages = read_versioned_json(folder / MANIFEST, "a manifest", MANIFEST_VERSION).get("languages")
     try:
         manifest_files(languages)  # type: ignore[arg-type]
-    except (AttributeError, KeyError, TypeError):
+    except AttributeError, KeyError, TypeError:
         raise ReinflectError("is not a manifest of reinflect, or is damaged", folder / MANIFEST) from None
     return dict(languages or {})
 

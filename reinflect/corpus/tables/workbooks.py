@@ -7,10 +7,16 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from xml.etree import ElementTree
 
 import pandas as pd
+lazy import openpyxl
+lazy from openpyxl import Workbook
+lazy from openpyxl.packaging.relationship import get_dependents, get_rels_path
+lazy from openpyxl.styles import Font
+lazy from openpyxl.utils import coordinate_to_tuple, get_column_letter, range_boundaries
+lazy from openpyxl.xml.constants import COMMENTS_NS
 
 from reinflect.corpus.limits import (
     MAX_SHEET_ROWS,
@@ -22,9 +28,6 @@ from reinflect.corpus.limits import (
 from reinflect.corpus.tables import marks
 from reinflect.errors import ReinflectError
 from reinflect.progress import printable
-
-if TYPE_CHECKING:
-    from openpyxl import Workbook
 
 Rows = Iterator[tuple[int, list[str]]]  # each with its number; empty ones are absent
 Range = tuple[int, int, int, int]  # the first and the last line, and the first and the last column from 0
@@ -97,10 +100,6 @@ def is_coloured(fill: Any) -> bool:
 
 def _worksheet(sheet: Any, archive: zipfile.ZipFile, allowance: _Allowance) -> Worksheet:
     """openpyxl's quick reader passes over merged cells and notes."""
-    from openpyxl.packaging.relationship import get_dependents, get_rels_path
-    from openpyxl.utils import coordinate_to_tuple, range_boundaries
-    from openpyxl.xml.constants import COMMENTS_NS
-
     if sheet.sheet_state != "visible":
         return Worksheet(sheet.title)
     ranges = (range_boundaries(ref.decode()) for ref in _MERGED.findall(archive.read(sheet._worksheet_path)))
@@ -128,8 +127,6 @@ def _texts(values: Sequence[object]) -> list[str]:
 @contextmanager
 def sheets(content: bytes, name: str) -> Iterator[list[Worksheet]]:
     """The rows are to be read within the block."""
-    import openpyxl  # slow to import, and seldom needed
-
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
         size = sum(entry.file_size for entry in archive.filelist)
@@ -151,11 +148,7 @@ def set_text(cell: Any, text: str) -> None:
         cell.data_type = "s"  # or `=1+1` would be a formula
 
 
-def workbook(table: pd.DataFrame) -> "Workbook":
-    from openpyxl import Workbook  # slow to import, and seldom needed
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
-
+def workbook(table: pd.DataFrame) -> Workbook:
     if len(table) >= MAX_SHEET_ROWS:
         raise ReinflectError(f"a workbook holds at most {MAX_SHEET_ROWS - 1:,} rows. Write a .tsv file")
     book = Workbook()

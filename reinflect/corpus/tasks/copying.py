@@ -55,7 +55,7 @@ def download(url: str, target: Path, *, retry: bool = True) -> bool:
         except requests.exceptions.SSLError:
             reason = "its TLS certificate cannot be verified"
             break
-        except (requests.ConnectionError, requests.Timeout):
+        except requests.ConnectionError, requests.Timeout:
             reason = "there is no connection; this machine may be offline"
         except requests.RequestException:
             reason = "the transfer broke off"

@@ -53,7 +53,7 @@ class Dataset:
     completion: bool = False  # the covered files give some cells, and only the empty ones are asked for
     transfer: Path | None = None  # the training file of a language to learn from
     transfer_language: str | None = None
-    original: "Dataset | None" = None  # the user's files, where these are a run's copies
+    original: Dataset | None = None  # the user's files, where these are a run's copies
 
     @property
     def pair(self) -> str:

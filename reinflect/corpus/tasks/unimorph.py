@@ -164,7 +164,7 @@ def _tree(request: Request) -> list[str] | None:
     )
     try:
         return [str(entry["path"]) for entry in json.loads(page)["tree"] if entry["type"] == "blob"]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return None
 
 

@@ -37,7 +37,7 @@ def accuracy_table(
     columns = ["system", "language", "slice", "value", "n", "accuracy", "sd", "low", "high"]
     rows: list[list[Cell]] = []
     for language, found in by_system(scores.filter(columns), "language").items():
-        cells = map(_to_errors, side_by_side(found, systems), map(found.get, systems))
+        cells = map(_to_errors, side_by_side(found, systems), map(found.get, systems), strict=True)
         rows.append([labels[language], int(fullest(found)["n"]), *cells])
     totals = int(len(rows) > 1)
     if totals:

@@ -125,7 +125,7 @@ class AnswerKey:
         return Marks(differing, forms, distance, rows, extra)
 
     @cached_property
-    def _opposite(self) -> "AnswerKey":
+    def _opposite(self) -> AnswerKey:
         return AnswerKey(self.gold, self.asked, self.rule.opposite)
 
     def right_by_opposite_rule(self, predicted: pd.DataFrame, marks: Marks) -> int:

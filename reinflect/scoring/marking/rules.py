@@ -25,7 +25,7 @@ class Rule:
     _letters: dict[str, str] = field(default_factory=lambda: {_WORD_BOUNDARY: " "}, compare=False, repr=False)
 
     @property
-    def opposite(self) -> "Rule":
+    def opposite(self) -> Rule:
         return replace(self, exact=not self.exact)
 
     @property
@@ -83,7 +83,7 @@ class Keys:
         self.spellings: list[str] = bundles.take(np.unique(merged, return_index=True)[1]).to_pylist()
         self.codes = self.combine(self.lemma_codes, self.bundle_codes)
 
-    def codes_for(self, other: "Keys") -> tuple[Integers, Integers]:
+    def codes_for(self, other: Keys) -> tuple[Integers, Integers]:
         """This table's code for each lemma code and each bundle code of the other; -1 where it has none."""
         return positions_in(other.lemmas, self.lemmas), positions_in(other.bundles, self.bundles)
 

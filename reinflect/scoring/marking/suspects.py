@@ -69,5 +69,5 @@ def _read(path: PathLike) -> list[Suspect]:
             )
             for row in json.loads(read_text(path))["suspects"]
         ]
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         raise ReinflectError("is not what `reinflect audit GOLD --json` prints", path) from None

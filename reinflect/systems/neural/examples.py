@@ -148,7 +148,7 @@ def make_examples(
     def on_device(array: np.ndarray) -> Tensor:
         return torch.tensor(array, dtype=torch.long, device=device)
 
-    tags, lemma_spans, form_spans = map(Spans, on_device(starts), on_device(lengths))
+    tags, lemma_spans, form_spans = map(Spans, on_device(starts), on_device(lengths), strict=True)
     return Examples(
         symbols=on_device(symbols),
         origin=on_device(origin),

@@ -44,7 +44,7 @@ class LexemeTable:
     content: bytes  # of the file, as it was read
     encoding: str
 
-    def with_cells(self, bundles: Iterable[str]) -> "LexemeTable":
+    def with_cells(self, bundles: Iterable[str]) -> LexemeTable:
         """The table with a gap for each of these bundles that a lexeme of its word class lacks."""
         wanted = pd.DataFrame({"label": list(dict.fromkeys(bundles))}, dtype="str")
         wanted = wanted.assign(
@@ -76,7 +76,7 @@ class LexemeTable:
             )
         return best[0] if best else ""
 
-    def _with_gaps(self, wanted: pd.DataFrame) -> "LexemeTable":
+    def _with_gaps(self, wanted: pd.DataFrame) -> LexemeTable:
         """`wanted` has the label, tags and word_class of each cell, and may have the sheet that it is for."""
         both = pd.concat([self.cells, self.positions], axis="columns")
         growing = [number for number, sheet in enumerate(self.sheets) if sheet.can_grow]

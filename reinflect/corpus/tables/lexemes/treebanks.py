@@ -90,7 +90,9 @@ def treebank_sheet(grid: Grid) -> Sheet:
     dotless = entries["text"].str.replace("I", "ı") if is_turkish else entries["text"]
     entries["text"] = entries["text"].mask(is_lower, dotless.str.replace("İ", "i").str.lower())
     entries = entries.drop_duplicates(["name", "text", "pos", "features"])
-    bundles = pd.array(list(map(_bundle, entries["pos"].tolist(), entries["features"].tolist())), "str")
+    bundles = pd.array(
+        list(map(_bundle, entries["pos"].tolist(), entries["features"].tolist(), strict=True)), "str"
+    )
     entries = entries.assign(tags=bundles, label=bundles, column=1, gloss="", in_row="")
     entries["word_class"] = entries["tags"].map(tags.word_class)
     entries["lexeme"] = entries.groupby(["name", "word_class"], sort=False).ngroup()

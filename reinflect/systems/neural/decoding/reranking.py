@@ -49,7 +49,7 @@ class Reranker:
     lengths: Lengths
     repeats: float  # the share of rows whose form another cell of their lemma has too
 
-    def for_rows(self, rows: pd.DataFrame) -> "RowReranker":
+    def for_rows(self, rows: pd.DataFrame) -> RowReranker:
         lemma, cell, cells = self.known.numbered(rows)
         lemmas = rows["lemma"].to_numpy(object)
         expected = _lengths(lemmas) + self.lengths.expected(cells)[cell]

@@ -29,7 +29,7 @@ class Verdicts:
         self._again = again
         self._worker = Worker()
 
-    def __enter__(self) -> "Verdicts":
+    def __enter__(self) -> Verdicts:
         return self
 
     def __exit__(self, *_: object) -> None:

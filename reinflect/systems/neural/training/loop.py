@@ -137,5 +137,5 @@ def _opened(checkpoint: Path) -> Iterator[Any]:
             if int(stored.metadata()["format_version"]) > CHECKPOINT_FORMAT:
                 raise ReinflectError("was written by a later release; upgrade reinflect", checkpoint)
             yield stored
-    except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError):
+    except safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError:
         raise ReinflectError("is damaged. Delete it, and this job starts again", checkpoint) from None
