@@ -9,6 +9,7 @@ from reinflect.adpositions.markers.association import association, incidence, ro
 from reinflect.adpositions.markers.lexicon import singular
 from reinflect.adpositions.markers.texts import Bitext, Tokens
 from reinflect.arrays import Integers
+from reinflect.morphology.patterns import code_points
 
 BOUNDARY = " "
 _LONGEST_STRING = 12
@@ -39,7 +40,7 @@ class Substrings:
 def index_substrings(tokens: Tokens, longest: int = _LONGEST_STRING) -> Substrings:
     padded = [BOUNDARY + word + BOUNDARY for word in tokens.vocabulary]
     letters = "".join(padded)
-    codes = np.frombuffer(letters.encode("utf-32-le"), np.uint32).astype(np.int64)
+    codes = code_points(letters).astype(np.int64)
     sizes = np.array([len(word) for word in padded])
     word_at = np.repeat(np.arange(len(padded)), sizes)
     room = np.cumsum(sizes)[word_at] - np.arange(len(codes))

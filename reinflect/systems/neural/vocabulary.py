@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from reinflect.morphology.alignment import align
+from reinflect.morphology.patterns import code_points
 from reinflect.systems.neural.cells import cells_of
 from reinflect.systems.neural.settings import NeuralSettings
 from reinflect.systems.rows import spread_sample
@@ -76,12 +77,14 @@ class Vocabulary:
     def encode(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The unit numbers of all words end to end, and each word's length. Unknown units are PAD."""
         ids = self._unit_ids
-        spelled: Sequence[Sequence[str]] = words
-        if self.subword_model:
-            spelled = [
-                [unit for piece in pieces for unit in ([piece] if piece in ids else piece)]
-                for pieces in self.pieces(words)
-            ]
+        if not self.subword_model:
+            which, points = pd.factorize(code_points("".join(words)))
+            numbers = np.array([ids.get(chr(point), PAD) for point in points], np.int64)
+            return numbers[which], np.fromiter(map(len, words), np.int64, len(words))
+        spelled = [
+            [unit for piece in pieces for unit in ([piece] if piece in ids else piece)]
+            for pieces in self.pieces(words)
+        ]
         flat = np.array([ids.get(unit, PAD) for unit in chain.from_iterable(spelled)], np.int64)
         return flat, np.fromiter(map(len, spelled), np.int64, len(spelled))
 
