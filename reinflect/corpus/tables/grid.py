@@ -102,7 +102,9 @@ class Grid:
     def bytes_from(self, position: int) -> np.ndarray:
         """For each row, the size of its cells from that column on."""
         offsets = np.frombuffer(self.cells.buffers()[1], np.int64)
-        return offsets[self.bounds[1:]] - offsets[np.minimum(self.bounds[:-1] + position, self.bounds[1:])]
+        ends = self.bounds[1:]
+        starts = np.minimum(self.bounds[:-1] + position, ends)
+        return offsets[ends] - offsets[starts]
 
 
 def column_letters(position: int) -> str:

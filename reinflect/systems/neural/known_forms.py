@@ -101,7 +101,9 @@ def index_known_forms(rows: pd.DataFrame, settings: NeuralSettings) -> KnownForm
     near = np.concatenate(
         [np.empty((2, 0), np.int64), *([place[:-gap], place[gap:]] for gap in distances)], 1
     )
-    one, other = together = by_lemma[near[:, lemma[by_lemma[near[0]]] == lemma[by_lemma[near[1]]]]]
+    neighbours = by_lemma[near]
+    one_lemma, other_lemma = lemma[neighbours]
+    one, other = together = neighbours[:, one_lemma == other_lemma]
     forms = rows["form"].to_numpy()
     alike = cpdist(forms[one], forms[other], scorer=Levenshtein.normalized_similarity)
     pair, pairs = pd.factorize(_pair(cell[one], cell[other]))

@@ -107,7 +107,8 @@ def make_reranker(known: KnownForms) -> Reranker | None:
         return None
     lemmas, forms = (known.rows[name].to_numpy(object) for name in ("lemma", "form"))
     signatures = letter_sums(forms.tolist()) + _cell_hashes(known.cells)[known.cell]
-    one, other = known.together[:, known.cell[known.together[0]] != known.cell[known.together[1]]]
+    one_cell, other_cell = known.cell[known.together]
+    one, other = known.together[:, one_cell != other_cell]
     change = signatures[one] - signatures[other]
     changes = pd.Index(np.concatenate([change, -change]))
     same = known.form[one] == known.form[other]
