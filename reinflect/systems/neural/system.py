@@ -199,10 +199,8 @@ def sized_settings(
 
 
 def _greedy_dtype(device: torch.device, settings: NeuralSettings) -> torch.dtype:
-    """bfloat16 needs a second pass for the close calls. A GPU never repays that, as it waits for Python at
-    every letter. A CPU also builds a kernel for each shape of batch, which only a wide network repays.
-    """
-    if settings.precision == "auto" and (device.type == "cuda" or settings.width < _WIDE):
+    """In bfloat16 a CPU builds a kernel for each shape of batch, which only a wide network repays."""
+    if device.type == "cpu" and settings.precision == "auto" and settings.width < _WIDE:
         return torch.float32
     return fast_dtype(device, settings.network, settings.precision)
 
