@@ -87,7 +87,8 @@ def _score(items: Sequence[tuple[int, int, int]]) -> FScore:
     if not annotated:
         return FScore(precision, None, None, None)
     sums = bootstrap_sums(counts)
-    low, high = percentile_interval(200 * sums[:, 0] / np.maximum(1, sums[:, 1] + sums[:, 2]))
+    totals = np.maximum(1, sums[:, 1:3].sum(1))
+    low, high = percentile_interval(200 * sums[:, 0] / totals)
     return FScore(
         precision, 100 * right / annotated, 200 * right / (extracted + annotated), (float(low), float(high))
     )
